@@ -1,0 +1,11 @@
+from .bench.fit import fit as fit
+from .errors import InputError as InputError
+from .observational.learn import learn as learn
+from .perturbation.design import Design as Design
+from .perturbation.simulate import simulate as simulate
+from .stats.auc import signed_auc as signed_auc
+from .stats.medcouple import medcouple as medcouple
+from .stats.medcouple import tail_weights as tail_weights
+from .study.grid import grid as grid
+from .study.loading import load_model as load_model
+from .tables import read_table as read_table
