@@ -1,0 +1,66 @@
+"""Four ways from replicated readings to one network.
+
+Each takes `perturbed` (..., replicate, node, experiment) and `control`, which broadcasts against
+it, and returns local responses (..., target, source), NaN where the equations are singular.
+"""
+
+import numpy as np
+
+from mra.perturbation.responses import SINGULAR, global_responses, invert, local_from_global
+
+
+def mean(perturbed: np.ndarray, control: np.ndarray) -> np.ndarray:
+    """Average the replicates' global responses, then solve."""
+    return local_from_global(global_responses(perturbed, control).mean(axis=-3))
+
+
+def pooled(perturbed: np.ndarray, control: np.ndarray) -> np.ndarray:
+    """Average the replicates' concentrations, then solve."""
+    return local_from_global(global_responses(perturbed.mean(axis=-3), control.mean(axis=-3)))
+
+
+def ols(perturbed: np.ndarray, control: np.ndarray) -> np.ndarray:
+    """Regress each target on the other nodes, as if those were measured without noise."""
+    return regress(*_stack(global_responses(perturbed, control)), total=False)
+
+
+def tls(perturbed: np.ndarray, control: np.ndarray) -> np.ndarray:
+    """Fit the plane nearest to the responses, as if all nodes were equally noisy."""
+    return regress(*_stack(global_responses(perturbed, control)), total=True)
+
+
+def _stack(responses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The replicates side by side, and which columns leave each node unperturbed."""
+    replicates, nodes = responses.shape[-3:-1]
+    stacked = np.concatenate(np.moveaxis(responses, -3, 0), axis=-1)
+    return stacked, np.tile(~np.eye(nodes, dtype=bool), replicates)
+
+
+def regress(responses: np.ndarray, usable: np.ndarray, *, total: bool) -> np.ndarray:
+    """Least squares for each target, on the samples that `usable` (target, sample) marks.
+
+    responses: (..., node, sample).
+    """
+    rows = [regress_target(responses[..., keep], i, total=total) for i, keep in enumerate(usable)]
+    return np.stack(rows, axis=-2)
+
+
+def regress_target(responses: np.ndarray, target: int, *, total: bool) -> np.ndarray:
+    """One row (..., source) of local responses, from (..., node, sample) global ones."""
+    gram = responses @ np.ascontiguousarray(responses.swapaxes(-1, -2))
+    sources = np.arange(gram.shape[-1]) != target
+    if total:
+        # The smallest singular vector of the responses, which is an eigenvector of their Gram
+        # matrix, is the normal of the nearest plane. It must be unique, and involve the target.
+        values, vectors = np.linalg.eigh(np.nan_to_num(gram, nan=0, posinf=0, neginf=0))
+        own = vectors[..., target, 0]
+        unique = (values[..., 1] - values[..., 0]) * SINGULAR > values[..., -1]
+        sound = unique & (np.abs(own) * SINGULAR > 1) & np.isfinite(gram).all(axis=(-1, -2))
+        return vectors[..., 0] / np.where(sound, -own, np.nan)[..., None]
+    of_sources = gram[..., sources, :]
+    slopes = np.einsum("...ij,...j->...i", invert(of_sources[..., sources]), of_sources[..., target])
+    row = np.insert(slopes, target, -1.0, axis=-1)
+    return np.where(np.isfinite(slopes).all(axis=-1, keepdims=True), row, np.nan)
+
+
+ESTIMATORS = {"mean": mean, "pooled": pooled, "ols": ols, "tls": tls}

@@ -1,0 +1,33 @@
+"""How well estimated coefficients rank and sign the true edges."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+EDGE_THRESHOLD = 0.05
+
+
+def edges_and_gaps(
+    truth: np.ndarray, edge_threshold: float = EDGE_THRESHOLD
+) -> tuple[np.ndarray, np.ndarray]:
+    """Two (target, source) masks: the true edges, and the other pairs of distinct nodes."""
+    pairs = ~np.eye(len(truth), dtype=bool)
+    strong = np.abs(truth) > edge_threshold
+    return pairs & strong, pairs & ~strong
+
+
+def signed_auc(
+    estimates: ArrayLike, truth: np.ndarray, edge_threshold: float = EDGE_THRESHOLD
+) -> np.ndarray:
+    """The share of (edge, non-edge) pairs in which the edge has the right sign and is larger.
+
+    estimates: (..., target, source). Perfect is 1 and chance 0.25; a NaN estimate loses its pairs.
+    The result is NaN if the truth has no edge or no non-edge.
+    """
+    estimates = np.asarray(estimates)
+    edges, gaps = edges_and_gaps(truth, edge_threshold)
+    if not (edges.any() and gaps.any()):
+        return np.full(estimates.shape[:-2], np.nan)[()]
+    signed = np.moveaxis(estimates[..., edges] * np.sign(truth[edges]), -1, 0)
+    rivals = np.ascontiguousarray(np.moveaxis(np.abs(estimates[..., gaps]), -1, 0))
+    wins = sum((edge > rivals).sum(axis=0) for edge in signed)
+    return wins / (edges.sum() * gaps.sum())
