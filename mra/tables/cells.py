@@ -1,0 +1,179 @@
+"""What a cell means: a number in either notation, a missing value, or a name."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+
+MISSING = {
+    *("", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "nan", "<na>", "null", "none"),
+    *("nd", "n.d.", "missing", "undetermined", "undet.", "no ct", "no cq"),
+    *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
+}
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+_INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad]")
+_BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ufffe\uffff]+")
+_NOTATIONS = {
+    point: re.compile(
+        rf"[+-]?(\d+|[1-9]\d{{0,2}}([{group} '’]\d{{3}})+|(?=[{point}]\d))([{point}]\d*)?"
+        r"([eE][+-]?\d+)?"
+    )
+    for point, group in (".,", ",.")
+}
+
+
+def clean(cell: Any) -> str:
+    """A cell as a name: one line, without stray spaces, accents composed, 1.0 as '1'."""
+    if not isinstance(cell, str):
+        if pd.isna(cell) is True:
+            return ""
+        return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+    text = _BLANKS.sub(" ", _INVISIBLE.sub("", unicodedata.normalize("NFC", cell))).strip()
+    # `to_csv` guards a name that looks like a formula with an apostrophe.
+    return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_STARTS) else text
+
+
+def meanings(text: str) -> dict[str, float]:
+    """The value of a clean cell under each decimal mark that fits it. Empty for a word.
+
+    '1,5' gives {',': 1.5}; '1,234' gives {'.': 1234.0, ',': 1.234}; 'NA' gives NaN for both.
+    """
+    if text.casefold() in MISSING:
+        return dict.fromkeys(".,", math.nan)
+    text = text.replace("−", "-")
+    if text.casefold().lstrip("+-") in ("inf", "infinity"):
+        return dict.fromkeys(".,", float(text))
+    digits, unit = (text[:-1].rstrip(), 100) if text.endswith("%") else (text, 1)
+    return {
+        point: float(re.sub(rf"[^\deE+\-{point}]", "", digits).replace(",", ".")) / unit
+        for point, notation in _NOTATIONS.items()
+        if notation.fullmatch(digits)
+    }
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell holds a number, or says that one is missing."""
+    text = clean(cell)
+    return bool(text and meanings(text))
+
+
+def parse_columns(
+    columns: dict[str, Sequence[str]], rows: Sequence[Any], *, plain_points: bool = True
+) -> dict[str, Any]:
+    """Each column as floats if all its cells are numbers or missing, else as clean text.
+
+    Whether 1,234 is about one or about a thousand is settled by the other cells of its column,
+    or else of the table; if they do not settle it, it is refused. With `plain_points`, a table
+    that has no comma in its numbers reads 1.234 as about one.
+    """
+    parsed: dict[str, Any] = {}
+    doubtful: dict[str, list[dict[str, float]]] = {}
+    for name, cells in columns.items():
+        try:
+            parsed[name] = _plain_floats(cells)
+        except ValueError:
+            texts = {cell: clean(cell) for cell in set(cells)}
+            values = {cell: meanings(text) for cell, text in texts.items()}
+            if all(values.values()):
+                parsed[name], doubtful[name] = None, [values[cell] for cell in cells]
+            else:
+                parsed[name] = [texts[cell] or None for cell in cells]
+    numeric = [name for name, column in parsed.items() if not isinstance(column, list)]
+    if plain_points and not any("," in "".join(columns[name]) for name in doubtful):
+        marks = {name: {"."} for name in numeric}
+    else:
+        marks = {name: _decimal_marks(columns[name]) for name in numeric}
+    in_table = set().union(*marks.values())
+    for name in numeric:
+        mark = marks[name] or in_table
+        if name in doubtful or mark != {"."}:
+            options = doubtful.get(name) or [meanings(clean(cell)) for cell in columns[name]]
+            parsed[name] = _settle(options, mark, name, columns[name], rows)
+    return parsed
+
+
+def _plain_floats(cells: Sequence[str]) -> np.ndarray:
+    if "_" in "".join(cells):  # Python would read the label 1_2 as twelve
+        raise ValueError
+    return np.array([cell or "nan" for cell in cells], dtype=float)
+
+
+def _decimal_marks(cells: Iterable[str]) -> set[str]:
+    """The decimal marks that some cell proves: 0,5 and 1.234,5 both prove a comma."""
+    shapes = set(re.sub("[2-9]", "1", "\0".join(cells)).split("\0"))  # few, so this is quick
+    options = (meanings(clean(shape)) for shape in shapes if "e" not in shape)
+    return {mark for option in options if len(option) == 1 for mark in option}
+
+
+def _settle(
+    options: list[dict[str, float]],
+    marks: set[str],
+    name: str,
+    cells: Sequence[str],
+    rows: Sequence[Any],
+) -> np.ndarray:
+    mark = next(iter(marks)) if len(marks) == 1 else None
+    values = []
+    for option, cell, row in zip(options, cells, rows, strict=True):
+        low, high = min(option.values()), max(option.values())
+        if low < high and mark is None:
+            raise InputError(
+                f"{clean(cell)!r} in row {row}, column {name!r}, could be {low:g} or {high:g}. "
+                "Save the table without thousands separators and with decimal points, "
+                "separated by commas, or as an Excel workbook of numbers."
+            )
+        values.append(option.get(mark or ".", low))
+    return np.array(values)
+
+
+def check_names(names: Sequence[str]) -> None:
+    repeated = pd.Index(names)[pd.Index(names).duplicated()]
+    if len(repeated):
+        raise InputError(
+            f"More than one column is named {repeated[0]!r}. Give each column its own name; "
+            "repeated measurements go in rows of their own."
+        )
+
+
+def numeric_columns(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """The columns of any DataFrame that hold numbers, as floats, and notes on the others.
+
+    A word among numbers is refused, lest one typing slip remove a whole variable.
+    """
+    names = [clean(name) for name in frame.columns]
+    check_names(names)
+    columns = dict(zip(names, (column for _, column in frame.items()), strict=True))
+    texts: dict[str, Sequence[str]] = {
+        name: [_exact_text(cell) for cell in column]
+        for name, column in columns.items()
+        if column.dtype.kind not in "iuf"
+    }
+    parsed = parse_columns(texts, frame.index)
+    numbers, notes = {}, []
+    for name, column in columns.items():
+        values = parsed[name] if name in parsed else column.to_numpy(float, na_value=np.nan)
+        if not isinstance(values, list):
+            numbers[name] = values
+            continue
+        kinds = {text: meanings(text) for text in set(values) if text}
+        words = [(row, text) for row, text in zip(frame.index, values, strict=True) if text]
+        count = sum(any(map(math.isfinite, kinds[text].values())) for _, text in words)
+        words = [(row, text) for row, text in words if not kinds[text]]
+        if 3 * count >= len(words):
+            raise InputError(
+                f"Column {name!r} holds numbers, but row {words[0][0]} has {words[0][1][:40]!r}. "
+                "Write a plain number there, or NA if it is missing; units go in the header."
+            )
+        notes.append(f"Left out the column {name!r}: it holds text, such as {words[0][1][:40]!r}.")
+    return pd.DataFrame(numbers, index=frame.index), notes
+
+
+def _exact_text(cell: Any) -> str:
+    return f"{cell:.17e}" if isinstance(cell, float) else clean(cell)

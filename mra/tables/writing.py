@@ -1,0 +1,33 @@
+"""Write a table that is safe to open in a spreadsheet."""
+
+from typing import Any
+
+import pandas as pd
+
+from .cells import FORMULA_STARTS, is_value
+
+
+def to_csv(frame: pd.DataFrame, digits: int = 6) -> str:
+    """The table as CSV text, with floats to `digits` significant digits and NaN left empty.
+
+    Text that a spreadsheet would run as a formula gets a leading apostrophe, which
+    `read_table` removes. The index is written unless it only numbers the rows.
+    """
+    if any(frame.index.names) or frame.index.dtype.kind not in "iu":
+        frame = frame.reset_index(allow_duplicates=True)
+    names = [" ".join(map(str, n)).strip() if isinstance(n, tuple) else n for n in frame.columns]
+    safe = {
+        position: column if column.dtype.kind in "biuf" else column.astype(object).map(_as_text)
+        for position, (_, column) in enumerate(frame.items())
+    }
+    return pd.DataFrame(safe).to_csv(
+        header=[_as_text(name) for name in names],
+        index=False,
+        float_format=f"%.{digits}g",
+        lineterminator="\n",
+    )
+
+
+def _as_text(cell: Any) -> Any:
+    is_text = isinstance(cell, str) and not is_value(cell)
+    return f"'{cell}" if is_text and cell.lstrip(" ").startswith(FORMULA_STARTS) else cell
