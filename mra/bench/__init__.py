@@ -1,0 +1,1 @@
+"""At the bench: fit a lab's own perturbation table, and plan its next experiment."""

@@ -1,0 +1,66 @@
+"""What `fit` returns."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+
+from mra.bench.checks import fold_changes
+from mra.bench.samples import Samples
+
+MEASURES = ["coefficient", "lower", "upper", "probability"]
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A fitted network.
+
+    edges:         every ordered pair, most probable first: source, target and the MEASURES.
+    notes:         what was left out, assumed or found doubtful.
+    perturbations: the fraction of each perturbed node that was left, and a verdict.
+    noise:         per node, the technical and biological scatter of a reading; with "bayes" also
+                   sigma_eta, and sigma_epsilon as a share of the control level.
+    """
+
+    edges: pd.DataFrame
+    notes: list[str]
+    method: str
+    nodes: list[str]
+    perturbations: pd.DataFrame = field(repr=False)
+    noise: pd.DataFrame = field(repr=False)
+    samples: Samples = field(repr=False)
+    known: frozenset[tuple[str, str]] = field(repr=False)
+    forbidden: frozenset[tuple[str, str]] = field(repr=False)
+
+    @cached_property
+    def readings(self) -> pd.DataFrame:
+        """The readings that were fitted, as fold changes over their own control."""
+        return fold_changes(self.samples)
+
+    def matrix(self, measure: str = "coefficient") -> pd.DataFrame:
+        """(target, source), with the nodes in the table's order and r_ii = -1."""
+        table = self.edges.pivot(index="target", columns="source", values=measure)
+        diagonal = np.eye(len(self.nodes), dtype=bool)
+        table = table.loc[self.nodes, self.nodes]
+        return table.mask(diagonal, np.nan if measure == "probability" else -1.0)
+
+    def graphml(self, above: float = 0.5) -> str:
+        """All nodes, and the edges with a probability `above` this, for Cytoscape."""
+        add = ElementTree.SubElement
+        root = ElementTree.Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
+        keys = [("name", "node", "string"), ("interaction", "edge", "string")]
+        for name, owner, kind in keys + [(name, "edge", "double") for name in MEASURES]:
+            add(root, "key", {"id": name, "for": owner, "attr.name": name, "attr.type": kind})
+        graph = add(root, "graph", edgedefault="directed")
+        for node in sorted(self.nodes):
+            add(add(graph, "node", id=node), "data", key="name").text = node
+        for edge in self.edges[self.edges["probability"] > above].to_dict("records"):
+            element = add(graph, "edge", source=edge["source"], target=edge["target"])
+            sign = "activates" if edge["coefficient"] > 0 else "inhibits"
+            add(element, "data", key="interaction").text = sign
+            for name in MEASURES:
+                add(element, "data", key=name).text = f"{edge[name]:.6g}"
+        ElementTree.indent(root)
+        return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True).decode() + "\n"
