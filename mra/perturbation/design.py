@@ -25,8 +25,8 @@ def as_strengths(strength: Strength) -> tuple[float, ...]:
 
 def strength_label(strength: Strength) -> str:
     """0.2 -> '80% KD', 1.5 -> '150% OE', several -> 'mixture 0.2/0.5'."""
-    if isinstance(strength, str):
-        return strength
+    if isinstance(strength, str) or strength == MIXTURE:
+        return "mixture"
     if isinstance(strength, Sequence):
         return "mixture " + "/".join(f"{one:g}" for one in strength)
     if strength > 1:

@@ -58,7 +58,9 @@ def regress_target(responses: np.ndarray, target: int, *, total: bool) -> np.nda
         sound = unique & (np.abs(own) * SINGULAR > 1) & np.isfinite(gram).all(axis=(-1, -2))
         return vectors[..., 0] / np.where(sound, -own, np.nan)[..., None]
     of_sources = gram[..., sources, :]
-    slopes = np.einsum("...ij,...j->...i", invert(of_sources[..., sources]), of_sources[..., target])
+    slopes = np.einsum(
+        "...ij,...j->...i", invert(of_sources[..., sources]), of_sources[..., target]
+    )
     row = np.insert(slopes, target, -1.0, axis=-1)
     return np.where(np.isfinite(slopes).all(axis=-1, keepdims=True), row, np.nan)
 

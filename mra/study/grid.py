@@ -19,7 +19,7 @@ from mra.study.executors import local_jobs, run_cells
 from mra.study.simulate import checked_draws, estimate
 
 SETTINGS = [field.name for field in fields(Design)]
-AUC_BINS = [f"auc_bin_{index}" for index in range(10)]
+AUC_BINS = [f"auc_bin_{index}" for index in range(11)]  # the AUC rounded to 0, 0.1, ..., 1
 MAX_DESIGNS = 100_000
 MEMORY_FOR_CELLS = 1_200_000_000  # bytes of estimates that local threads may hold at once
 
@@ -51,9 +51,10 @@ def grid(
     """One row per design and coefficient. Give the designs, or settings to combine.
 
     Columns of a design: its settings (`strength` as a label), `cost`, `draws`, `singular`, the
-    mean signed `auc`, its histogram `auc_bin_*`, and `recovered`, the share of draws with an AUC
-    of 1. Of a coefficient: `source`, `target`, `true`, `noise_free`, `median`, `q25`, `q75`, `iqr`,
-    `lmc`, `rmc`, `bias` of the median, `intrinsic_bias` and `sign_kept`.
+    mean signed `auc`, its histogram `auc_bin_*`, `recovered` (the share of draws with an AUC of
+    1) and `error` (the median over draws of the coefficients' root mean square error). Of a
+    coefficient: `source`, `target`, `true`, `noise_free`, `median`, `q25`, `q75`, `iqr`, `lmc`,
+    `rmc`, `bias` of the median, `intrinsic_bias` and `sign_kept`.
 
     Batch 0 summarises all draws. With `batches`, further rows summarise that many disjoint parts
     of them; the spread between those gives the Monte Carlo error of anything computed later.
@@ -95,7 +96,10 @@ def _summarise(
     columns = [estimates[:, i, j] for i, j in pairs]
     chunks = np.array_split(estimates, 1 + estimates.size // 1_000_000)
     auc = np.concatenate([signed_auc(chunk, truth, edge_threshold) for chunk in chunks])
-    singular = np.isnan(estimates.sum(axis=(1, 2)))
+    squares = [np.einsum("dij,dij->d", miss, miss) for miss in (c - truth for c in chunks)]
+    error = np.sqrt(np.concatenate(squares) / len(pairs))
+    singular = np.isnan(error)
+    error[singular] = np.inf
 
     # Every entry below broadcasts to (coefficient, batch).
     statistics = describe_columns(columns, batches)
@@ -105,7 +109,8 @@ def _summarise(
     right_sign = (column * value > 0 for column, value in zip(columns, true[:, 0], strict=True))
     sign_kept = [[right[part].mean() for part in parts] for right in right_sign]
     is_edge = edges_and_gaps(truth, edge_threshold)[0][targets, sources, None]
-    shares = [np.histogram(auc[part], 10, (0, 1))[0] / len(auc[part]) for part in parts]
+    in_bin = np.round(10 * auc)[:, None] == np.arange(len(AUC_BINS))
+    shares = [in_bin[part].mean(axis=0) for part in parts]
     table = {
         **asdict(assay.design),
         "strength": strength_label(assay.design.strength),
@@ -121,6 +126,7 @@ def _summarise(
         "sign_kept": np.where(is_edge, sign_kept, np.nan),
         "auc": [auc[part].mean() for part in parts],
         "recovered": [np.floor(auc[part]).mean() for part in parts],
+        "error": [np.median(error[part]) for part in parts],
         **dict(zip(AUC_BINS, np.transpose(shares), strict=True)),
         "draws": [len(auc[part]) for part in parts],
         "singular": [singular[part].sum() for part in parts],

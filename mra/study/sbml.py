@@ -27,7 +27,7 @@ def read_sbml(
         raise InputError(f"{path.name} has events, which a steady state ignores. Remove them.")
     species = [*compiled.getFloatingSpeciesIds(), *compiled.getBoundarySpeciesIds()]
     parameters = compiled.getGlobalParameterIds()
-    computed = runner.getAssignmentRuleIds()
+    computed = list(runner.getAssignmentRuleIds())
     adjustable = [name for name in species + parameters if name not in computed]
     if not isinstance(nodes, Mapping):
         raise InputError(
@@ -61,22 +61,30 @@ def read_sbml(
                 "Name the form that holds the protein's total at the start, or a rate constant."
             )
 
+    # The state: amounts of the species that reactions move, and whatever a rate rule moves.
+    ruled = list(runner.getRateRuleIds())
+    moving = [name for name in compiled.getFloatingSpeciesIds() if name not in computed + ruled]
+    state = moving + ruled
     applied, start = np.full(len(nodes), np.nan), np.empty(0)
 
     def start_at(p: np.ndarray) -> np.ndarray:
         nonlocal applied, start
         if not np.array_equal(p, applied):
             initialise({name: control[name] * left for name, left in zip(control, p, strict=True)})
-            applied, start = p.copy(), np.array(compiled.getStateVector())
+            applied, start = p.copy(), np.array([compiled.getValue(name) for name in state])
         return start
 
-    def rates(x: np.ndarray, p: np.ndarray) -> np.ndarray:
+    def go_to(x: np.ndarray, p: np.ndarray) -> None:
         start_at(p)
-        return np.array(compiled.getStateVectorRate(0.0, np.ascontiguousarray(x)))
+        for name, value in zip(state, x.tolist(), strict=True):
+            compiled.setValue(name, value)
+
+    def rates(x: np.ndarray, p: np.ndarray) -> list[float]:
+        go_to(x, p)
+        return [compiled.getValue(f"{name}'") for name in state]
 
     def observe(x: np.ndarray, p: np.ndarray) -> list[float]:
-        start_at(p)
-        compiled.setStateVector(np.ascontiguousarray(x))
+        go_to(x, p)
         return [runner[selector(name)] for name in nodes]
 
     return Model(rates, list(nodes), start_at, name=path.stem, observe=observe, additive=additive)

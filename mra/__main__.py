@@ -1,0 +1,5 @@
+import sys
+
+from mra.cli import main
+
+sys.exit(main())

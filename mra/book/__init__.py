@@ -1,0 +1,1 @@
+"""Running the chapters and rendering the book. Notebooks use page.Page."""

@@ -1,0 +1,124 @@
+"""Run chapters through papermill, in parallel, and only when something has changed."""
+
+import hashlib
+import json
+import logging
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from mra.book.parameters import Values, input_files
+from mra.book.sources import PACKAGE, Chapter, files_under
+from mra.errors import InputError
+
+LIBRARIES = ["numpy", "scipy", "pandas", "xarray", "numba", "matplotlib", "seaborn", "papermill"]
+
+
+class ChapterFailed(InputError):
+    """A cell raised an error, or its kernel died."""
+
+
+def digest(*parts: Any, files: Iterable[Path] = ()) -> str:
+    contents = [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
+    return hashlib.sha256(json.dumps([parts, contents]).encode()).hexdigest()[:16]
+
+
+@cache
+def package_digest() -> str:
+    files = [file for file in files_under(PACKAGE) if not file.is_relative_to(PACKAGE / "_sources")]
+    return digest(sys.version, [version(name) for name in LIBRARIES], files=files)
+
+
+@dataclass(frozen=True)
+class Run:
+    """One chapter with the values that differ from its defaults, and where its result is kept."""
+
+    chapter: Chapter
+    values: Values
+    edition: str
+    cache: Path
+
+    @cached_property
+    def result(self) -> Path:
+        source = [
+            (c["cell_type"], c["source"], c["metadata"].get("tags")) for c in self.chapter.cells
+        ]
+        key = digest(
+            package_digest(), source, self.values, self.edition, files=input_files(self.values)
+        )
+        return self.cache / f"{self.chapter.name}-{key}.json"
+
+
+def execute_all(runs: Sequence[Run], jobs: int | None, scheduler: str | None = None) -> None:
+    """Fill in every missing result. On an error or Ctrl-C, no kernel is left running."""
+    # Last first: the slowest chapters are at the end of the book.
+    pending = [run for run in reversed(runs) if not run.result.exists()]
+    if not pending:
+        return
+    from tqdm import tqdm
+
+    from mra.book.kernels import Kernels
+    from mra.book.preflight import preflight
+
+    preflight(((run.chapter, run.values) for run in pending), scheduler)
+    jobs = jobs or os.cpu_count() or 1
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    shape = "{desc} {percentage:3.0f}%|{bar:30}| {elapsed}{postfix}"
+    title = f"Running {len(pending)} of {len(runs)} chapters" if len(runs) > 1 else "Running"
+    with (
+        tqdm(total=len(pending), desc=title, bar_format=shape) as bar,
+        ThreadPoolExecutor(jobs) as pool,
+        Kernels(jobs, scheduler) as kernels,
+    ):
+        futures = {pool.submit(_execute, run, kernels): run for run in pending}
+        for future in as_completed(futures):
+            future.result()
+            bar.set_postfix_str(f"finished {futures[future].chapter.name}", refresh=False)
+            bar.update()
+
+
+def _execute(run: Run, kernels: Any) -> None:
+    import nbformat
+    import papermill
+
+    from mra.book.editions import read_edition
+
+    current: dict[str, Any] = {"source": "", "index": 0}
+
+    def before_cell(cell: Any, cell_index: int) -> None:
+        kernels.check_open()
+        if "injected-parameters" not in cell.metadata.get("tags", []):
+            current.update(source=cell.source, index=current["index"] + 1)
+
+    kernels.check_open()
+    try:
+        executed = papermill.execute_notebook(
+            read_edition(run.chapter, run.edition),
+            None,
+            run.values,
+            kernel_name="python3",
+            progress_bar=False,
+            kernel_manager_class=kernels.manager,
+            shutdown_kernel="immediate",
+            on_cell_start=before_cell,
+        )
+    except (papermill.PapermillExecutionError, RuntimeError) as error:
+        cause = "its kernel died, perhaps for lack of memory"
+        if isinstance(error, papermill.PapermillExecutionError):
+            cause = f"{error.ename}: {error.evalue}"
+        first_line = current["source"].partition("\n")[0]
+        raise ChapterFailed(
+            f"Chapter {run.chapter.name} failed in cell {current['index']} ({first_line}): {cause}\n"
+            "Earlier outputs are untouched, and the next run resumes from the finished chapters."
+        ) from None
+    for old in run.cache.glob(f"{run.chapter.name}-*"):
+        old.unlink()
+    unfinished = run.result.with_suffix(".part")
+    unfinished.write_text(nbformat.writes(executed), "utf-8")
+    unfinished.replace(run.result)

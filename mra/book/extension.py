@@ -1,0 +1,75 @@
+"""The Sphinx extension that _config.yml loads: offline maths, and plain `jupyter-book build`."""
+
+import shutil
+import tempfile
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+
+from mra.book import output
+from mra.book.execute import Run, execute_all
+from mra.book.render import stage
+from mra.book.sources import Book
+
+MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    app.add_config_value("mra_staged", "", "env")
+    app.connect("config-inited", _configure, priority=100)
+    app.connect("missing-reference", _link_to_absent_page)
+    app.connect("html-page-context", _drop_thebe, priority=900)
+    return {"parallel_read_safe": True, "parallel_write_safe": True}
+
+
+def _configure(app: Sphinx, config: Any) -> None:
+    if not config.mra_staged:
+        _run_chapters_first(app)
+    source = Path(app.srcdir)
+    (source / "_generated").mkdir(exist_ok=True)
+    mathjax = distribution("sphinx-mathjax-offline").locate_file(MATHJAX)
+    shutil.copyfile(str(mathjax), source / "_generated" / "tex-svg-full.js")
+    config.html_static_path = [str(source / "book" / "_static"), str(source / "_generated")]
+    theme = config.html_theme_options
+    if not theme.get("repository_url"):
+        theme["launch_buttons"] = {}
+
+
+def _run_chapters_first(app: Sphinx) -> None:
+    """Stored notebooks hold no figures, so Sphinx is pointed at freshly executed ones."""
+    book, html = Book(Path(app.srcdir)), Path(app.outdir)
+    scratch = tempfile.TemporaryDirectory()
+    with output.workspace(html.parent) as work:
+        runs = [Run(chapter, {}, "full", work.cache("html")) for chapter in book.chapters.values()]
+        execute_all(runs, None)
+        stage(book, runs, Path(scratch.name))
+    app.srcdir = type(app.srcdir)(scratch.name)
+    theirs = output.foreign_files(html)
+
+    def finish(*_: Any) -> None:
+        scratch.cleanup()
+        output.write_manifest(html, key="", skip=theirs)
+
+    app.connect("build-finished", finish, priority=999)
+
+
+def _link_to_absent_page(app: Sphinx, _: Any, link: Any, words: nodes.Node) -> nodes.Node | None:
+    """A chapter rendered on its own keeps the words of its links to the rest of the book."""
+    if app.config.mra_staged != "alone" or link["reftype"] != "doc":
+        return None
+    chapter = Book.find().chapters.get(link["reftarget"].rpartition("/")[2])
+    if chapter and chapter.path.exists() and not link["refexplicit"]:
+        return nodes.emphasis(text=chapter.title)
+    return words
+
+
+def _drop_thebe(_app: Sphinx, _page: str, _template: str, context: Any, _tree: Any) -> None:
+    """Jupyter Book always adds thebe's scripts, which throw an error when thebe is off."""
+    context["script_files"][:] = [
+        script
+        for script in context["script_files"]
+        if "thebe" not in f"{script.filename}{script.attributes.get('body')}".lower()
+    ]

@@ -1,0 +1,48 @@
+"""Numbers, names and tables as Markdown."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+
+def text(value: Any) -> str:
+    """A user's name or path, escaped so that Markdown shows it as it is."""
+    line = " ".join(str(value).split())
+    return re.sub(r"[\\`*_{}\[\]<>#|$&~!]|^[-+:%=(]|(?<=^\d)[.)](?= )", r"\\\g<0>", line)
+
+
+def number(value: float, digits: int = 3) -> str:
+    """`digits` significant digits, with a real minus sign and no rounding noise around zero."""
+    if value != value:
+        return "n/a"
+    if abs(value) >= 10**digits and abs(value) < 1e9:
+        return f"{value:,.0f}".replace("-", "−")
+    return f"{0 if abs(value) < 1e-12 else value:.{digits}g}".replace("-", "−")
+
+
+def with_error(value: float, error: float) -> str:
+    """Both to the second digit of the error, or to the fourth decimal if that is enough."""
+    if not 0 < error < math.inf:
+        return f"{number(value)} ± {number(error)}"
+    decimals = min(max(1 - math.floor(math.log10(error)), 0), 4)
+    return f"{value:z.{decimals}f} ± {error:.{decimals}f}".replace("-", "−")
+
+
+def listing(items: Iterable[Any], last: str = "and") -> str:
+    """'a, b and c'."""
+    words = [str(item) for item in items]
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def markdown_table(
+    header: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[bool] = ()
+) -> str:
+    rules = ["---:" if aligned else ":---" for aligned in right or [False] * len(header)]
+    return "\n".join("| " + " | ".join(row) + " |" for row in [header, rules, *rows])
+
+
+def fenced(content: str, info: str) -> str:
+    """A code block or directive whose fence no content can close early."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", content))])
+    return f"{fence}{info}\n{content}\n{fence}"

@@ -1,0 +1,1 @@
+"""Figures. Each function returns a matplotlib Figure or draws on given axes."""
