@@ -40,7 +40,7 @@ def estimate(contrasts: Contrasts, method: str, sources: np.ndarray) -> np.ndarr
     equations = responses if stacked else mean_by(contrasts.group, responses)
 
     result = np.full((4, *sources.shape), np.nan)
-    for target in np.flatnonzero(sources.any(axis=1)):
+    for target in np.flatnonzero(sources.any(axis=1)).tolist():
         rows = usable(contrasts, target, sources[target])
         nodes = np.append(target, np.flatnonzero(sources[target]))
         own = equations[rows if stacked else rows[first]][:, nodes]

@@ -55,7 +55,7 @@ def describe(strength: np.ndarray, nodes: Sequence[str]) -> str:
     """A row of strengths in words: 'control', 'MEK' or 'MEK at 0.2 + ERK at 0.5'."""
     parts = [
         nodes[i] + ("" if np.isnan(strength[i]) else f" at {strength[i]:g}")
-        for i in np.flatnonzero(strength != 1)
+        for i in np.flatnonzero(strength != 1).tolist()
     ]
     return " + ".join(sorted(parts)) or "control"
 

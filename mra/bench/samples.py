@@ -16,10 +16,14 @@ MAX_SAMPLES = 20_000
 SCALES = ("linear", "log2", "ct")
 ROLES = ("perturbed", "replicate", "strength", "node", "value")
 # Columns like these often hold numbers, and must not pass for nodes.
-LIKE_REPLICATE = ("replicates", "biologicalreplicate", "bioreplicate", "biorep", "rep", "blot")
-LIKE_REPLICATE += ("plate", "batch", "experiment")
-BOOKKEEPING = ("id", "index", "row", "sample", "sampleid", "well", "lane", "date", "unnamed:0")
-BOOKKEEPING += ("technicalreplicate", "technicalrepeat", "techrep", "repeat", *LIKE_REPLICATE)
+LIKE_REPLICATE = (
+    *("replicates", "biologicalreplicate", "bioreplicate", "biorep", "rep"),
+    *("blot", "plate", "batch", "experiment"),
+)
+BOOKKEEPING = (
+    *("id", "index", "row", "sample", "sampleid", "well", "lane", "date", "unnamed:0"),
+    *("technicalreplicate", "technicalrepeat", "techrep", "repeat", *LIKE_REPLICATE),
+)
 
 
 @dataclass(frozen=True)

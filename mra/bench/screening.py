@@ -47,7 +47,7 @@ def _with_controls(samples: Samples, notes: list[str]) -> Samples:
     experiment = samples.experiment
     measured = ~np.isnan(experiment.readings).all(axis=1)
     if not measured.all():
-        names = listing((_where(samples, row) for row in np.flatnonzero(~measured)), 4)
+        names = listing((_where(samples, row) for row in np.flatnonzero(~measured).tolist()), 4)
         notes.append(f"Left out {(~measured).sum():,} sample(s) without readings: {names}.")
     keep = measured.copy()
     for has, lack in ((experiment.is_control, "control"), (~experiment.is_control, "perturbation")):
