@@ -1,4 +1,5 @@
 from .bench.fit import fit as fit
+from .bench.plan import plan as plan
 from .errors import InputError as InputError
 from .observational.learn import learn as learn
 from .perturbation.design import Design as Design

@@ -25,6 +25,8 @@ RANGES: dict[str, tuple[float, float]] = {
     "sigma_eta": (0, 10),
     "sigma_epsilon": (0, math.inf),
     "edge_threshold": (0, math.inf),
+    "feedback": (0, 100),
+    "signal": (0, 1000),
 }
 CHOICES: dict[str, Sequence[str]] = {
     "additive": ("absolute", "relative"),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -157,7 +158,7 @@ def auc_maps(groups: Mapping[str, xr.Dataset]) -> Figure:
     shades = sns.light_palette(BLUE, as_cmap=True)
     for row, (title, cube) in zip(axes, groups.items(), strict=True):
         for ax, strength in zip(row, strengths, strict=True):
-            part = cube.sel(strength=strength, batch=0).transpose("auc_bin", "analysis")
+            part = cube.sel(strength=strength, batch=0).transpose("auc_bin", ...)
             count = part.sizes["analysis"]
             area = (-0.5, count - 0.5, -0.05, 1.05)
             image = ax.imshow(
@@ -192,4 +193,20 @@ def auc_frame(auc: xr.DataArray) -> Figure:
     ax.set(xlim=(0, 1.08), xlabel="mean signed AUC (dashed: chance)")
     ax.invert_yaxis()
     figure.subplots_adjust(left=0.14)
+    return figure
+
+
+def error_against_cost(table: pd.DataFrame, floor: float | None = None) -> Figure:
+    """From a grid's table: one curve for each kind of control."""
+    figure, ax = panels(height=2.7)
+    kinds = table.drop_duplicates(["control", "cost"]).groupby("control", sort=False)
+    for index, (kind, rows) in enumerate(kinds):
+        ax.plot(rows.cost, rows.error, marker=marker(index), label=f"{kind} control")
+    if floor is not None:
+        ax.axhline(floor, color=INK, linestyle=":", linewidth=1.2, label="intrinsic bias")
+    ax.set(
+        xlabel="samples", ylabel="typical error of a coefficient", xlim=(0, None), ylim=(0, None)
+    )
+    ax.grid(axis="y")
+    ax.legend()
     return figure
