@@ -25,6 +25,9 @@ RANGES: dict[str, tuple[float, float]] = {
     "sigma_eta": (0, 10),
     "sigma_epsilon": (0, math.inf),
     "edge_threshold": (0, math.inf),
+    "reachable_strength": (0, 100),
+    "budget": (3, 20_000),
+    "target": (0, 1),
     "alpha": (1e-12, 0.5),
     "strict_alpha": (1e-12, 0.5),
     "coupling": (0.01, 10),
@@ -44,6 +47,7 @@ CHOICES: dict[str, Sequence[str]] = {
     "estimator": ("mean", "pooled", "ols", "tls", "bayes"),
     "method": ("mean", "pooled", "ols", "tls", "bayes"),
     "scale": ("linear", "log2", "ct"),
+    "measure": ("recovered", "auc"),
     "algorithm": ("gs", "iamb"),
     "symmetry": ("and", "or"),
 }
