@@ -55,6 +55,8 @@ def judge(
     *,
     above: float = -np.inf,
     below: float = np.inf,
+    at_least: float | None = None,
+    at_most: float | None = None,
     errors: Any = None,
     cases: str = "cases",
     stand_in: bool = False,
@@ -72,6 +74,10 @@ def judge(
     values = values[~np.isnan(values)]
     bounds = [f"above {number(above)}"] * (above > -np.inf)
     bounds += [f"below {number(below)}"] * (below < np.inf)
+    if at_least is not None:
+        above, bounds = np.nextafter(at_least, -np.inf), [f"at least {number(at_least)}", *bounds]
+    if at_most is not None:
+        below, bounds = np.nextafter(at_most, np.inf), [*bounds, f"at most {number(at_most)}"]
     criterion = f"{measure} is {' and '.join(bounds)}"
     if values.size == 0:
         return Claim(statement, criterion, "no case at these settings", UNTESTABLE, UNTESTABLE)

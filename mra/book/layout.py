@@ -141,7 +141,7 @@ def figure(record: Record, label: str) -> str:
 
 def badge(record: Record) -> str:
     colours = {"holds": "success", "partly": "warning", "does not hold": "danger"}
-    return f"{{bdg-{colours.get(record['verdict'], 'secondary')}}}`{record['verdict']}`"
+    return f"{{bdg-{colours.get(record['verdict'], 'primary')}}}`{record['verdict']}`"
 
 
 def _claim(record: Record) -> str:

@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 
 from mra.book.claims import Claim, judge
 from mra.book.parameters import check_value
-from mra.book.text import markdown_table, number, text
+from mra.book.text import column, markdown_table, number, text
 from mra.plots import style
 from mra.tables import to_csv
 
@@ -85,12 +85,17 @@ class Page:
         """Show a table and offer it as CSV. Its text is escaped unless `markup` is set."""
         frame = _flat(frame)
         words = str if markup else text
-        rows = [
-            [number(cell, digits) if isinstance(cell, float) else words(cell) for cell in row]
-            for row in frame.head(MAX_ROWS_SHOWN).itertuples(index=False)
+        columns = [
+            column(cells.tolist(), digits)
+            if cells.dtype.kind == "f"
+            else [
+                number(cell, digits) if isinstance(cell, float) else words(cell) for cell in cells
+            ]
+            for _, cells in frame.head(MAX_ROWS_SHOWN).items()
         ]
+        rows = list(zip(*columns, strict=True))
         numeric = [pd.api.types.is_numeric_dtype(kind) for kind in frame.dtypes]
-        body = markdown_table([words(column) for column in frame], rows, numeric)
+        body = markdown_table([words(heading) for heading in frame], rows, numeric)
         caption = _line(caption)
         if len(frame) > len(rows):
             caption += f" These are the first {len(rows)} of {len(frame):,} rows; the CSV has all."
@@ -104,7 +109,7 @@ class Page:
             frame = frame[frame.batch == 0].drop(columns="batch")
         # The means stand in for the table, so that nbval guards numbers that no sentence quotes.
         means = frame.select_dtypes("number").abs().mean()
-        summary = ", ".join(f"{text(column)} {number(mean, 4)}" for column, mean in means.items())
+        summary = ", ".join(f"{text(key)} {number(mean, 4)}" for key, mean in means.items())
         files = {f"{name}.csv": to_csv(frame)}
         _emit(f"`{name}.csv`, {len(frame):,} rows; mean sizes: {summary}", "hidden", files=files)
         if "singular" in frame and frame.singular.any():

@@ -21,6 +21,19 @@ def number(value: float, digits: int = 3) -> str:
     return f"{0 if abs(value) < 1e-12 else value:.{digits}g}".replace("-", "−")
 
 
+def column(values: Sequence[float], digits: int = 3) -> list[str]:
+    """Numbers with equally many decimals, unless their sizes are too far apart for that."""
+    sizes = sorted(abs(value) for value in values if 1e-12 < abs(value) < math.inf) or [1]
+    decimals = max(digits - 1 - math.floor(math.log10(sizes[len(sizes) // 2])), 0)
+    while decimals and all(round(size, decimals - 1) == size for size in sizes):
+        decimals -= 1
+    if decimals > 5 or sizes[-1] > 1e9 or sizes[0] < 10.0 ** -(decimals + 2):
+        return [number(value, digits) for value in values]
+    return [
+        f"{value:z,.{decimals}f}".replace("-", "−") if value == value else "n/a" for value in values
+    ]
+
+
 def with_error(value: float, error: float) -> str:
     """Both to the second digit of the error, or to the fourth decimal if that is enough."""
     if not 0 < error < math.inf:

@@ -57,7 +57,9 @@ def boxes(groups: Mapping[str, Mapping[str, np.ndarray]], truth: float, label: s
         ax.set_xticks(range(len(samples)), list(samples))
         ax.set(title=title, xlim=(-0.6, len(samples) - 0.4))
     everything = [sample for samples in groups.values() for sample in samples.values()]
-    axes[0, 0].set(ylabel=label, ylim=central_range(everything, truth, cut=0.04))
+    low, high = np.transpose([np.nanquantile(sample, [0.25, 0.75]) for sample in everything])
+    whiskers = np.concatenate([low - 1.6 * (high - low), high + 1.6 * (high - low)])
+    axes[0, 0].set(ylabel=label, ylim=central_range([], truth, *whiskers))
     axes[0, 0].legend(loc="upper left")
     return figure
 
@@ -82,7 +84,8 @@ def densities(groups: Mapping[str, Mapping[str, np.ndarray]], labels: Sequence[s
         ax.set(title=title, xlabel=label)
         ax.xaxis.set_major_locator(MaxNLocator(4))
         if len(samples) > 1:
-            ax.legend(handlelength=0.8)
+            ax.margins(y=0.4)
+            ax.legend(handlelength=0.8, loc="upper right")
     return figure
 
 
@@ -149,5 +152,5 @@ def scatter_matrices(groups: Mapping[str, np.ndarray], nodes: Sequence[str]) -> 
         labels = [f"{read} | {hit}" for read in names for hit in names]
         ax.set_xticks(range(size - 1), labels[:-1], rotation=90, size=8)
         ax.set_yticks(range(1, size), labels[1:] if ax is axes[0] else [], size=8)
-        ax.set(title=title, xlim=(-0.5, size - 1.5), ylim=(size - 0.5, 0.5), aspect="equal")
+        ax.set(title=title, xlim=(-0.5, size - 1.5), ylim=(size - 0.5, 0.5))
     return figure

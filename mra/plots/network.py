@@ -51,7 +51,7 @@ def draw_graph(
     pairs = {(edge.source, edge.target) for edge in edges}
     for edge in edges:
         start, end = at[edge.source], at[edge.target]
-        bend = 0.2 if (edge.target, edge.source) in pairs else 0.0
+        bend = -0.2 if (edge.target, edge.source) in pairs else 0.0
         arrow = FancyArrowPatch(
             start,
             end,

@@ -160,7 +160,7 @@ def auc_maps(groups: Mapping[str, xr.Dataset]) -> Figure:
         for ax, strength in zip(row, strengths, strict=True):
             part = cube.sel(strength=strength, batch=0).transpose("auc_bin", ...)
             count = part.sizes["analysis"]
-            area = (-0.5, count - 0.5, -0.05, 1.05)
+            area = (-0.5, count - 0.5, -1 / 18, 19 / 18)
             image = ax.imshow(
                 part.auc_shares,
                 shades,

@@ -19,7 +19,7 @@ from mra.study.executors import local_jobs, run_cells
 from mra.study.simulate import checked_draws, estimate
 
 SETTINGS = [field.name for field in fields(Design)]
-AUC_BINS = [f"auc_bin_{index}" for index in range(11)]  # the AUC rounded to 0, 0.1, ..., 1
+AUC_BINS = [f"auc_bin_{index}" for index in range(10)]  # the AUC to the nearest ninth
 MAX_DESIGNS = 100_000
 MEMORY_FOR_CELLS = 1_200_000_000  # bytes of estimates that local threads may hold at once
 
@@ -109,7 +109,7 @@ def _summarise(
     right_sign = (column * value > 0 for column, value in zip(columns, true[:, 0], strict=True))
     sign_kept = [[right[part].mean() for part in parts] for right in right_sign]
     is_edge = edges_and_gaps(truth, edge_threshold)[0][targets, sources, None]
-    in_bin = np.round(10 * auc)[:, None] == np.arange(len(AUC_BINS))
+    in_bin = np.round(9 * auc)[:, None] == np.arange(len(AUC_BINS))
     shares = [in_bin[part].mean(axis=0) for part in parts]
     table = {
         **asdict(assay.design),
