@@ -47,7 +47,7 @@ def _render(book: Book, runs: Sequence[Run], scratch: Path, *, alone: bool) -> P
     from mra.book.render import render, stage  # late, since Sphinx is slow to import
 
     layouts = stage(book, runs, scratch / "source", alone=alone)
-    render(scratch / "source", scratch / "html", alone=alone)
+    render(scratch / "source", scratch / "html", alone=alone, solutions=runs[0].edition == "full")
     if alone:
         for filename, content in layouts[0].downloads.items():
             (scratch / "html" / filename).write_bytes(content.encode())

@@ -19,6 +19,7 @@ MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("mra_staged", "", "env")
+    app.add_config_value("mra_solutions", True, "env")
     app.connect("config-inited", _configure, priority=100)
     app.connect("missing-reference", _link_to_absent_page)
     app.connect("html-page-context", _drop_thebe, priority=900)
@@ -34,7 +35,8 @@ def _configure(app: Sphinx, config: Any) -> None:
     shutil.copyfile(str(mathjax), source / "_generated" / "tex-svg-full.js")
     config.html_static_path = [str(source / "book" / "_static"), str(source / "_generated")]
     theme = config.html_theme_options
-    if not theme.get("repository_url"):
+    # Binder opens the repository's notebooks, which have the solutions in them.
+    if not (theme.get("repository_url") and config.mra_solutions):
         theme["launch_buttons"] = {}
 
 

@@ -33,13 +33,14 @@ def stage(book: Book, runs: Sequence[Run], folder: Path, *, alone: bool = False)
     return list(layouts.values())
 
 
-def render(source: Path, html: Path, *, alone: bool = False, jobs: int = 1) -> None:
+def render(source: Path, html: Path, *, alone: bool, solutions: bool) -> None:
     """Any warning fails the build: a broken link or a lost figure is a fault."""
     settings = {
         "external_toc_path": (source / "_toc.yml").as_posix(),
         "latex_individualpages": False,
         "nitpicky": True,
         "mra_staged": "alone" if alone else "book",
+        "mra_solutions": solutions,
     }
     with contextlib.redirect_stderr(io.StringIO()) as log, contextlib.redirect_stdout(log):
         failure = build_sphinx(
@@ -52,7 +53,6 @@ def render(source: Path, html: Path, *, alone: bool = False, jobs: int = 1) -> N
             quiet=True,
             warningiserror=True,
             keep_going=True,
-            jobs=jobs,
         )
     if isinstance(failure, KeyboardInterrupt | OSError):
         raise failure
