@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mra
+from mra.bench import wording
 from mra.bench.example import EXAMPLE, example_model, simulate_example
 from mra.bench.plan_sheet import sample_sheet
 from mra.perturbation.design import Assay, Design
@@ -190,7 +191,7 @@ def test_a_slip_is_named_and_left_out(table, factor, row, label):
     without.loc[row, "MEK"] = np.nan
     table.loc[row, "MEK"] *= factor
     result = mra.fit(table, "mean")
-    assert f"their replicates: MEK [{label}, replicate 2]" in " ".join(result.notes)
+    assert f"the replicates: MEK [{label}, replicate 2]" in " ".join(result.notes)
     assert_same(result, mra.fit(without, "mean"))
 
 
@@ -209,8 +210,26 @@ def test_an_untidy_experiment_is_fitted_and_every_loss_named(table, method):
     table.loc[22, "MEK"] = -20
     result = mra.fit(table.rename(columns={"replicate": "Blot"}), method)
     assert result.edges.notna().all(axis=None)
-    for words in ["replicate 1: it has no control", "well", "comment", "time", "Blot", "as 0"]:
+    for words in ["replicate 1: it has no control", "well", "comment", "time", "Blot", "Set to 0"]:
         assert words in " ".join(result.notes)
+
+
+@pytest.mark.parametrize("method", ["mean", "bayes"])
+def test_a_control_that_reads_zero_does_not_stop_the_fit(table, method):
+    is_control = table["perturbed"] == "control"
+    for rows, words in [(table["replicate"] == 2, "AKT in replicate 2"), (True, "stands in")]:
+        result = mra.fit(table.assign(AKT=table["AKT"].mask(is_control & rows, 0)), method)
+        assert words in " ".join(result.notes)
+        assert result.matrix().loc["ERK", "MEK"] == pytest.approx(0.8, abs=0.4)
+
+
+def test_verdicts_on_the_edges(table):
+    result = mra.fit(table, "mean", known="ERK->RAF", forbidden="RAF->AKT")
+    verdicts = result.verdicts.set_index(["source", "target"])["verdict"]
+    assert verdicts["ERK", "RAF"] == "known" and verdicts["RAF", "AKT"] == "forbidden"
+    assert verdicts["AKT", "RAF"] == "open" and verdicts["ERK", "MEK"] == "small or absent"
+    assert "2 of the 10 edges in question: MEK activates ERK, RAF act" in wording.summary(result)
+    assert wording.next_step(result)[0] == "Perturb AKT more strongly."
 
 
 def test_copied_columns_are_undetermined(table):

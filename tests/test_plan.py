@@ -49,6 +49,12 @@ def test_the_choice_is_confirmed_on_fresh_draws_beside_the_papers_advice(mapk, p
     assert ours["quality"] == pytest.approx(right, abs=0.03) and right > 0.89
 
 
+def test_more_noise_than_planned_lowers_the_quality(planned):
+    quality = planned.under_noise(planned.best, [0, 1, 2])["quality"]
+    assert 1 == quality[0] > quality[1] > quality[2]
+    assert quality[1] == planned.confirmed["quality"][0]
+
+
 def test_a_target_beyond_the_budget_is_priced_or_said_to_be_out_of_reach(mapk):
     assert plan(mapk, budget=8, strengths=0.5, draws=500).cheapest.cost(3) > 8
     hopeless = plan(mapk, budget=8, strengths=0.9, draws=200)

@@ -92,6 +92,12 @@ def perturbation_notes(effects: pd.DataFrame, readings_look_like_ct: bool) -> li
             f"The perturbed node moved against its declared strength in: "
             f"{listing(wrong['perturbed'].unique())}. Check the labels, strengths and scale."
         )
+    declared = effects["strength"].notna().groupby(effects["node"]).mean()
+    if len(partly := declared.index[(declared > 0) & (declared < 1)]):
+        notes.append(
+            f"Only some samples that perturb {listing(partly)} have a strength. The others count "
+            "as a separate perturbation, of unknown strength."
+        )
     doubtful = effects["perturbed"][effects["verdict"] == "within noise"].unique()
     if len(doubtful):
         notes.append(

@@ -9,7 +9,7 @@ from mra.perturbation.model import Model
 from mra.stats.streams import stream
 
 EXAMPLE = Path(__file__).parents[1] / "data" / "example.csv"
-STRENGTHS = {"RAF": 0.2, "MEK": 0.2, "ERK": 0.2, "AKT": 0.8}  # the siRNA against AKT is a poor one
+NODES = ["RAF", "MEK", "ERK", "AKT"]
 
 
 def example_model() -> Model:
@@ -20,26 +20,32 @@ def example_model() -> Model:
         made = [5 / (1 + 1.5 * erk) / (1 + akt), 5 * raf / (4 + raf), 5 * mek / (4 + mek), 1]
         return p * made - x
 
-    return Model(rates, list(STRENGTHS), name="the example's pathway")
+    return Model(rates, NODES, name="the example's pathway")
 
 
-def simulate_example(seed: int = 0, replicates: int = 3, repeats: int = 2) -> pd.DataFrame:
-    """Blots of unequal exposure, with each lysate loaded `repeats` times. Seed 0 is EXAMPLE."""
+def simulate_example(
+    seed: int = 0, replicates: int = 3, repeats: int = 2, akt_left: float = 0.8
+) -> pd.DataFrame:
+    """Blots of unequal exposure, with each lysate loaded `repeats` times.
+
+    The siRNA against AKT is a poor one, unless `akt_left` is lowered. The defaults give EXAMPLE.
+    """
+    strengths = [0.2, 0.2, 0.2, akt_left]
     model, rng = example_model(), stream(seed, "example")
-    settings = np.where(np.eye(5, 4, k=-1), list(STRENGTHS.values()), 1)
+    settings = np.where(np.eye(5, 4, k=-1), strengths, 1)
     levels = np.array([model.steady_state(p) for p in settings])
     blots = []
     for replicate in range(1, replicates + 1):
         lysates = levels * rng.lognormal(0, 0.1, levels.shape)
         lanes = np.repeat(lysates, repeats, axis=0)
         lanes = lanes * rng.lognormal(0, 0.04, lanes.shape) + rng.normal(0, 0.01, lanes.shape)
-        exposure = [800, 2500, 6000, 1500] * rng.lognormal(0, 0.4, 4)
+        exposure = np.array([800, 2500, 6000, 1500]) * rng.lognormal(0, 0.4, 4)
         labels = {
-            "perturbed": np.repeat(["control", *STRENGTHS], repeats),
+            "perturbed": np.repeat(["control", *NODES], repeats),
             "replicate": replicate,
-            "strength": np.repeat([np.nan, *STRENGTHS.values()], repeats),
+            "strength": np.repeat([np.nan, *strengths], repeats),
         }
-        readings = dict(zip(STRENGTHS, (lanes * exposure).round().T, strict=True))
+        readings = dict(zip(NODES, (lanes * exposure).round().T, strict=True))
         blots.append(pd.DataFrame(labels | readings))
     table = pd.concat(blots, ignore_index=True)
     table.loc[3, "ERK"] = np.nan  # a band lost to a bubble

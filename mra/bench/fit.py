@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 
 from mra.bench import checks
+from mra.bench.canonical import canonical
 from mra.bench.classical import estimate
 from mra.bench.determined import determined_edges
 from mra.bench.groups import Contrasts
-from mra.bench.names import Edges, Nodes, listing
+from mra.bench.names import Edges, Nodes, counted, listing
 from mra.bench.result import MEASURES, Fit
 from mra.bench.samples import read_samples
-from mra.bench.screening import canonical, screen
+from mra.bench.screening import screen
 from mra.errors import InputError, check_choice, check_number
 from mra.perturbation.estimators import ESTIMATORS
 
@@ -99,7 +100,7 @@ def _undetermined_notes(
             cause = f"Some perturbation has no reading of {lacking}. Measure it again."
         else:
             cause = "Some nodes were only perturbed together. Perturb each on its own too."
-        notes.append(f"The design leaves {by_design.sum():,} edge(s) undetermined. {cause}")
+        notes.append(f"The design leaves {counted(by_design.sum(), 'edge')} undetermined. {cause}")
     if singular.any():
         notes.append(
             f"The edges into {listing(sorted(names[singular.any(axis=1)]))} are undetermined, "

@@ -24,6 +24,10 @@ def listing(names: Iterable[Any], most: int = 8) -> str:
     return ", ".join(names[:most]) + more
 
 
+def counted(count: Any, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 class Nodes:
     """Look up nodes by their exact name or, where that is unambiguous, by its `key`."""
 

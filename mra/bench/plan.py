@@ -1,7 +1,7 @@
 """Choose the strengths, replicates and controls of an experiment before running it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -12,6 +12,7 @@ from mra.bench.plan_pilot import from_pilot
 from mra.bench.plan_search import (
     MAX_REPLICATES,
     STRETCH,
+    Score,
     layouts,
     most_repeats,
     repeated,
@@ -29,6 +30,7 @@ from mra.stats.auc import EDGE_THRESHOLD, edges_and_gaps
 from mra.study.loading import load_model
 
 DRAWS = 2000
+SAMPLES_PER_NODE = 10  # the default budget
 MAX_STRENGTHS = 10
 MEASURES = {"recovered": "chance of the right signed network", "auc": "mean signed AUC"}
 
@@ -53,17 +55,25 @@ class Plan:
     designs: pd.DataFrame = field(repr=False)
     confirmed: pd.DataFrame = field(repr=False)
     pilot: Fit | None = field(repr=False)
+    _score: Score = field(repr=False)
 
     def table(self, design: Design | None = None) -> pd.DataFrame:
         """The best design, or another, as the empty table that `fit` reads once filled in."""
         return sample_sheet(self.model, design or self.best)
+
+    def under_noise(self, design: Design, factors: Sequence[float]) -> pd.DataFrame:
+        """How a design scores if the assay is that many times as noisy as was planned for."""
+        eta, epsilon = design.sigma_eta, design.sigma_epsilon or 0
+        noisier = [replace(design, sigma_eta=f * eta, sigma_epsilon=f * epsilon) for f in factors]
+        scores = self._score(noisier).set_index("design").loc[noisier]
+        return scores.reset_index().assign(factor=factors)
 
 
 def plan(
     model: Model | str | None = None,
     *,
     pilot: pd.DataFrame | None = None,
-    budget: int = 24,
+    budget: int | None = None,
     strengths: Sequence[Strength] | float = (0.2, 0.5),
     sigma_eta: float | None = None,
     sigma_epsilon: float | None = None,
@@ -98,6 +108,7 @@ def plan(
     elif not isinstance(model, Model):
         model = load_model(str(model))
     nodes = len(model.nodes)
+    budget = SAMPLES_PER_NODE * nodes if budget is None else budget
     check_number(
         f"The budget of samples for {nodes} nodes", budget, nodes + 1, MAX_SAMPLES, whole=True
     )
@@ -106,7 +117,7 @@ def plan(
             f"There is no edge above {edge_threshold} in {model.name}, so nothing to recover. "
             "Lower edge_threshold, or plan from a model or a larger pilot."
         )
-    given: dict = {name: x for name, x in noise.items() if x is not None}
+    given: dict[str, Any] = {name: x for name, x in noise.items() if x is not None}
     reachable = _reachable(model, strengths, notes)
     base = Assay.of(model, Design(reachable[0], estimator=estimator, **given)).design
     score = partial(
@@ -139,11 +150,13 @@ def plan(
         roles += [(goal, "planner", design), (goal, "paper", rival)]
     finalists = pd.DataFrame(roles, columns=["goal", "chosen_by", "design"])
     # A winner among many is flattered by its own luck, so it is scored again on another seed.
-    fresh = score(finalists["design"], seed=seed + 1)
-    confirmed = finalists.merge(fresh, on="design", how="left", sort=False)
+    afresh = partial(score, seed=seed + 1)
+    confirmed = finalists.merge(afresh(finalists["design"]), on="design", how="left", sort=False)
     designs = designs.sort_values("cost", kind="stable", ignore_index=True)
     best, cheapest = chosen["best"], chosen.get("cheapest")
-    return Plan(best, cheapest, notes, model, budget, target, measure, designs, confirmed, fitted)
+    return Plan(
+        best, cheapest, notes, model, budget, target, measure, designs, confirmed, fitted, afresh
+    )
 
 
 def _reachable(

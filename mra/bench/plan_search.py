@@ -17,7 +17,7 @@ MAX_REPLICATES = 100
 STEPS = 6  # replicate counts tried at first, per layout
 STRETCH = 4  # how many budgets we go up to, to say what a missed target would cost
 
-Score = Callable[[Iterable[Design]], pd.DataFrame]
+Score = Callable[..., pd.DataFrame]  # `score_designs`, with all but the designs and the seed fixed
 
 
 def layouts(base: Design, strengths: Sequence[float], nodes: int) -> list[Design]:
@@ -86,18 +86,13 @@ def score_designs(
     designs = list(dict.fromkeys(designs))
     cells = grid(model, designs, edge_threshold=edge_threshold, **options)
     pairs = len(cells) // len(designs)
-    columns = ["strength", "replicates", "control", "controls", "cost", "draws", "auc", "recovered"]
-    table = cells[columns][::pairs].reset_index(drop=True)
-
-    def per_design(column: str) -> np.ndarray:
-        return cells[column].to_numpy().reshape(-1, pairs)
-
-    # An interquartile range is 1.349 standard deviations of a Gaussian, and ignores the tails.
-    table["error"] = np.sqrt((per_design("bias") ** 2 + (per_design("iqr") / 1.349) ** 2).mean(1))
+    columns = ["strength", "replicates", "control", "controls", "cost", "draws"]
+    table = cells[[*columns, "auc", "recovered", "error"]][::pairs].reset_index(drop=True)
     if not edges_and_gaps(model.local_responses(), edge_threshold)[1].any():
         # Nothing to rank the edges against: only their signs can be wrong.
-        table["auc"] = per_design("sign_kept").mean(axis=1)
-        table["recovered"] = np.maximum(1 - (1 - per_design("sign_kept")).sum(axis=1), 0)
+        flips = 1 - cells["sign_kept"].to_numpy().reshape(-1, pairs)
+        table["auc"] = 1 - flips.mean(axis=1)
+        table["recovered"] = np.maximum(1 - flips.sum(axis=1), 0)  # a lower bound
     table["quality"] = table[measure]
     # Wilson's interval; for a mean of shares, such as the AUC, it errs on the wide side.
     share, pull = table["quality"], 1.96**2 / table["draws"]

@@ -3,16 +3,18 @@
 import numpy as np
 import pandas as pd
 
+from mra.bench.names import counted
 from mra.perturbation.design import Assay, Design, strength_label
 from mra.perturbation.model import Model
 
 
 def describe_design(design: Design) -> str:
-    """'80% KD, 3 replicates with 2 shared controls'."""
-    controls = f"{design.controls} shared control{'s' * (design.controls > 1)}"
+    """'80% KD, 3 replicates with 2 shared controls each'."""
+    controls = counted(design.controls, "shared control")
+    controls += " each" * (design.replicates > 1)
     if design.control == "separate":
         controls = "a control for every perturbation"
-    replicates = f"{design.replicates} replicate{'s' * (design.replicates > 1)}"
+    replicates = counted(design.replicates, "replicate")
     return f"{strength_label(design.strength)}, {replicates} with {controls}"
 
 

@@ -11,6 +11,9 @@ from mra.bench.checks import fold_changes
 from mra.bench.samples import Samples
 
 MEASURES = ["coefficient", "lower", "upper", "probability"]
+# Our choices: the probabilities at which we call an edge or doubt it, and a small coefficient.
+LIKELY, UNLIKELY, SMALL = 0.75, 0.1, 0.25
+CALLED = ["known", "supported", "likely"]
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,25 @@ class Fit:
     def readings(self) -> pd.DataFrame:
         """The readings that were fitted, as fold changes over their own control."""
         return fold_changes(self.samples)
+
+    @cached_property
+    def verdicts(self) -> pd.DataFrame:
+        """`edges`, with a word on what can be concluded about each."""
+        edges = self.edges
+        pairs = list(zip(edges["source"], edges["target"], strict=True))
+        likely = edges["probability"] >= LIKELY
+        reach = np.maximum(-edges["lower"], edges["upper"])
+        rules = {
+            "forbidden": [pair in self.forbidden for pair in pairs],
+            "undetermined": edges["coefficient"].isna(),
+            "known": [pair in self.known for pair in pairs],
+            "supported": likely & (edges["lower"] * edges["upper"] > 0),
+            "likely": likely,
+            "small or absent": reach < SMALL,
+            # In a large network an edge is improbable from the start, so the data must speak too.
+            "unlikely": (edges["probability"] <= UNLIKELY) & (reach < 1),
+        }
+        return edges.assign(verdict=np.select([*map(np.array, rules.values())], [*rules], "open"))
 
     def matrix(self, measure: str = "coefficient") -> pd.DataFrame:
         """(target, source), with the nodes in the table's order and r_ii = -1."""

@@ -39,8 +39,10 @@ def read_samples(frame: pd.DataFrame, scale: str, notes: list[str]) -> Samples:
     """Readings come back on a linear scale. Whatever is left out is added to `notes`."""
     check_choice("scale", scale, SCALES)
     frame = _with_roles(frame, notes)
+    is_long = "node" in frame and "value" in frame
+    _check_size(0 if is_long else len(frame), 0)
     labels = pd.DataFrame({role: _labels(frame, role) for role in ROLES[:3]})
-    if "node" in frame and "value" in frame:
+    if is_long:
         labels, readings = _from_long(frame, labels, notes)
     else:
         readings = _from_wide(frame, notes)
@@ -101,8 +103,7 @@ def _from_wide(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     columns = [name for name in frame.columns if name not in ROLES[:3]]
     aside = [name for name in columns if key(name) in BOOKKEEPING and key(name) not in named]
     if aside:
-        notes.append(f"Left out the bookkeeping column(s) {listing(aside)}.")
-    _check_size(len(frame), 0)
+        notes.append(f"Left out, as bookkeeping and not nodes: {listing(aside)}.")
     readings, skipped = numeric_columns(frame[[name for name in columns if name not in aside]])
     notes += skipped
     return readings
@@ -113,8 +114,7 @@ def _from_long(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     if others := [name for name in frame.columns if name not in ROLES]:
         notes.append(
-            f"Ignored the column(s) {listing(others)}: rows that differ only there "
-            "count as technical repeats."
+            f"Ignored {listing(others)}: rows that differ only there count as technical repeats."
         )
     values, skipped = numeric_columns(frame[["value"]])
     if skipped:

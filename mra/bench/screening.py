@@ -1,10 +1,10 @@
-"""Set aside what cannot be fitted, and say so. Then put the rest in one canonical form."""
+"""Set aside what cannot be fitted, and say so."""
 
 import numpy as np
 import pandas as pd
 
 from mra.bench.groups import control_levels, describe, number_rows
-from mra.bench.names import listing
+from mra.bench.names import counted, listing
 from mra.bench.samples import Samples
 from mra.errors import InputError
 from mra.perturbation.experiment import Experiment
@@ -17,7 +17,7 @@ def screen(samples: Samples, notes: list[str]) -> Samples:
     samples = _with_controls(samples, notes)
     _mend_missing(samples, notes)
     _blank_slips(samples, notes)
-    _blank_without_baseline(samples, notes)
+    _mend_baselines(samples, notes)
     return _with_controls(samples, notes)
 
 
@@ -48,7 +48,7 @@ def _with_controls(samples: Samples, notes: list[str]) -> Samples:
     measured = ~np.isnan(experiment.readings).all(axis=1)
     if not measured.all():
         names = listing((_where(samples, row) for row in np.flatnonzero(~measured).tolist()), 4)
-        notes.append(f"Left out {(~measured).sum():,} sample(s) without readings: {names}.")
+        notes.append(f"Left out {counted((~measured).sum(), 'sample')} without readings: {names}.")
     keep = measured.copy()
     for has, lack in ((experiment.is_control, "control"), (~experiment.is_control, "perturbation")):
         lacking = keep & ~np.isin(experiment.replicate, experiment.replicate[measured & has])
@@ -69,15 +69,17 @@ def _mend_missing(samples: Samples, notes: list[str]) -> None:
     knocked_out = np.isnan(readings) & (samples.experiment.strength == 0)
     readings[knocked_out] = 0
     for cells, fate in (
-        (knocked_out, "of a knocked-out node count as 0"),
-        (np.isnan(readings), "are skipped"),
+        (knocked_out, "Set to 0, since the node was knocked out,"),
+        (np.isnan(readings), "Skipped"),
     ):
         if cells.any():
-            notes.append(f"{cells.sum():,} missing reading(s) {fate}: {_cells(samples, cells)}.")
+            notes.append(
+                f"{fate} {counted(cells.sum(), 'missing reading')}: {_cells(samples, cells)}."
+            )
     if (readings < 0).any():
         notes.append(
-            f"{(readings < 0).sum():,} negative reading(s) are kept, as noise around a level near "
-            "zero. If the table holds logarithms, set the scale to 'log2'."
+            f"Kept {counted((readings < 0).sum(), 'negative reading')}, as noise around a level "
+            "near zero. If the table holds logarithms, set the scale to 'log2'."
         )
 
 
@@ -100,8 +102,8 @@ def _blank_slips(samples: Samples, notes: list[str]) -> None:
                 slips = (ratio * SLIP < np.fmin(blot, 1)) & (readings > 0) & (2 * peers > rest)
         if slips.any():
             notes.append(
-                f"Left out {slips.sum():,} reading(s) over {SLIP} times "
-                f"{'above' if too_high else 'below'} their replicates: {_cells(samples, slips)}. "
+                f"Left out {counted(slips.sum(), 'reading')} over {SLIP} times "
+                f"{'above' if too_high else 'below'} the replicates: {_cells(samples, slips)}. "
                 "Check the decimal point."
             )
             readings[slips] = np.nan
@@ -124,16 +126,24 @@ def _quantile_of_others(values: np.ndarray, group: np.ndarray, share: float) -> 
     return result
 
 
-def _blank_without_baseline(samples: Samples, notes: list[str]) -> None:
+def _mend_baselines(samples: Samples, notes: list[str]) -> None:
+    """A fold change needs a control above zero."""
     experiment = samples.experiment
-    lost = ~(control_levels(experiment) > 0)
-    if lost.all(axis=0).any():
-        names = listing(np.array(samples.nodes)[lost.all(axis=0)])
-        raise InputError(
-            f"No control has a reading above zero for {names}, "
-            "so there is no fold change. If the table holds logarithms, set the scale to 'log2' "
-            "or 'ct'; otherwise measure the control again, or remove that node."
+    readings, levels = experiment.readings, control_levels(experiment)
+    for node in np.flatnonzero(~(levels > 0).any(axis=0)).tolist():
+        column, name = readings[:, node], samples.nodes[node]
+        if np.isnan(levels[:, node]).all() or (column > 0).sum() <= 4 * (column < 0).sum():
+            raise InputError(
+                f"No control has a reading above zero for {name}, so there is no fold change. If "
+                "the table holds logarithms, set the scale to 'log2' or 'ct'; otherwise measure "
+                "the control again, or remove that node."
+            )
+        column[experiment.is_control & (column <= 0)] = column[column > 0].min() / 2
+        notes.append(
+            f"No control of {name} is above zero, so half its smallest positive reading stands "
+            "in. The sizes of its edges are unreliable."
         )
+    lost = ~(control_levels(experiment) > 0)
     if lost.any():
         pairs = (
             f"{samples.nodes[j]} in replicate {samples.replicates[b]}" for b, j in np.argwhere(lost)
@@ -153,30 +163,3 @@ def _cells(samples: Samples, mask: np.ndarray) -> str:
     cells = np.argwhere(mask)
     names = [f"{samples.nodes[node]} [{_where(samples, row)}]" for row, node in cells[:8]]
     return listing(names) + (f" and {len(cells) - 8:,} more" if len(cells) > 8 else "")
-
-
-def canonical(samples: Samples) -> Samples:
-    """The same arrays whatever the units, names, and order of the rows and columns.
-
-    A sampler turns any difference in its input into Monte Carlo error, so nodes and replicates
-    are ordered by their fold changes, and rounding hides the last bits that a unit leaves.
-    """
-    experiment = samples.experiment
-    levels = control_levels(experiment)
-    folds = np.nan_to_num(experiment.readings / levels[experiment.replicate]).astype(np.float32)
-    columns = np.lexsort([samples.nodes, *np.sort(folds, axis=0)])
-    prints = [sorted(folds[experiment.replicate == b].flat) for b in range(len(levels))]
-    order = sorted(range(len(levels)), key=lambda b: (prints[b], samples.replicates[b]))
-    replicate = np.argsort(order)[experiment.replicate]
-    strength = experiment.strength[:, columns]
-    cell = replicate * len(replicate) + number_rows(strength)
-    digits, exponent = np.frexp((experiment.readings / np.nanmedian(levels, axis=0))[:, columns])
-    readings = np.ldexp(np.round(np.ldexp(digits, 36)), exponent - 36)
-    # A long table does not pair the nodes' technical repeats, so each node's are sorted alone.
-    readings = np.transpose([column[np.lexsort([column, cell])] for column in readings.T])
-    rows = np.argsort(cell)
-    return Samples(
-        Experiment(np.ascontiguousarray(readings), strength[rows], replicate[rows]),
-        [samples.nodes[i] for i in columns],
-        [samples.replicates[b] for b in order],
-    )

@@ -74,54 +74,51 @@ def parse_columns(
     that has no comma in its numbers reads 1.234 as about one.
     """
     parsed: dict[str, Any] = {}
-    doubtful: dict[str, list[dict[str, float]]] = {}
+    marks: dict[str, set[str]] = {}
     for name, cells in columns.items():
         try:
-            parsed[name] = _plain_floats(cells)
+            parsed[name], marks[name] = _floats(cells)
         except ValueError:
             texts = {cell: clean(cell) for cell in set(cells)}
-            values = {cell: meanings(text) for cell, text in texts.items()}
-            if all(values.values()):
-                parsed[name], doubtful[name] = None, [values[cell] for cell in cells]
+            if all(map(meanings, texts.values())):
+                parsed[name], marks[name] = None, _decimal_marks(texts.values())
             else:
                 parsed[name] = [texts[cell] or None for cell in cells]
-    numeric = [name for name, column in parsed.items() if not isinstance(column, list)]
-    if plain_points and not any("," in "".join(columns[name]) for name in doubtful):
-        marks = {name: {"."} for name in numeric}
-    else:
-        marks = {name: _decimal_marks(columns[name]) for name in numeric}
     in_table = set().union(*marks.values())
-    for name in numeric:
-        mark = marks[name] or in_table
-        if name in doubtful or mark != {"."}:
-            options = doubtful.get(name) or [meanings(clean(cell)) for cell in columns[name]]
-            parsed[name] = _settle(options, mark, name, columns[name], rows)
+    if plain_points and not any("," in "".join(columns[name]) for name in marks):
+        in_table = {"."}
+    for name, proven in marks.items():
+        if parsed[name] is None or (
+            not proven and in_table != {"."} and "." in "".join(columns[name])
+        ):
+            parsed[name] = _settle(columns[name], proven or in_table, name, rows)
     return parsed
 
 
-def _plain_floats(cells: Sequence[str]) -> np.ndarray:
-    if "_" in "".join(cells):  # Python would read the label 1_2 as twelve
+def _floats(cells: Sequence[str]) -> tuple[np.ndarray, set[str]]:
+    """A column in one plain notation, read in bulk, and the decimal mark that it proves."""
+    text = "\0".join(cells)
+    if "_" in text or text.count("\0") >= len(cells):  # Python would read the label 1_2 as twelve
         raise ValueError
-    return np.array([cell or "nan" for cell in cells], dtype=float)
+    marks = _decimal_marks(cells[:100])
+    if marks == {","} and "." not in text:
+        cells = text.replace(",", ".").split("\0")
+    values = np.array(["nan" if cell.lower() in MISSING else cell for cell in cells], dtype=float)
+    return values, marks or _decimal_marks(cells)
 
 
 def _decimal_marks(cells: Iterable[str]) -> set[str]:
     """The decimal marks that some cell proves: 0,5 and 1.234,5 both prove a comma."""
     shapes = set(re.sub("[2-9]", "1", "\0".join(cells)).split("\0"))  # few, so this is quick
-    options = (meanings(clean(shape)) for shape in shapes if "e" not in shape)
+    options = (meanings(clean(shape)) for shape in shapes if "e" not in shape.lower())
     return {mark for option in options if len(option) == 1 for mark in option}
 
 
-def _settle(
-    options: list[dict[str, float]],
-    marks: set[str],
-    name: str,
-    cells: Sequence[str],
-    rows: Sequence[Any],
-) -> np.ndarray:
+def _settle(cells: Sequence[str], marks: set[str], name: str, rows: Sequence[Any]) -> np.ndarray:
     mark = next(iter(marks)) if len(marks) == 1 else None
     values = []
-    for option, cell, row in zip(options, cells, rows, strict=True):
+    for cell, row in zip(cells, rows, strict=True):
+        option = meanings(clean(cell))
         low, high = min(option.values()), max(option.values())
         if low < high and mark is None:
             raise InputError(
