@@ -103,7 +103,7 @@ def test_a_hidden_common_cause_is_reported_as_a_conflict():
     assert "conflict" in result.notes[0] and "b - c" in result.notes[0]
 
 
-@pytest.mark.parametrize(("weakest", "directed"), [(0.9, 0), (0.3, 2)])
+@pytest.mark.parametrize(("weakest", "directed"), [(1, 0), (0.9, 2), (0.3, 2)])
 def test_majorities_that_form_a_cycle(weakest, directed):
     arrows = np.array([[0, 1, 0], [0, 0, 1], [weakest, 0, 0]])
     assert edge_table(arrows + arrows.T, arrows, list("abc"))["directed"].sum() == directed
@@ -125,6 +125,13 @@ def test_estimated_threshold_minimises_the_l1_distance(seed):
 def test_threshold_selects_the_network():
     fixed, estimated = (mra.learn(sachs_cells(), threshold=t) for t in (0.8, "estimated"))
     assert (len(fixed.network), len(estimated.network)) == (7, 8)
+
+
+def test_graphml_holds_the_network_under_any_names():
+    result = mra.learn(sachs_cells().rename(columns={"PKC": "<PKCβ & co>"}))
+    graph = nx.parse_graphml(result.graphml())
+    assert (len(graph), len(graph.edges)) == (11, 7)
+    assert graph.edges["Jnk", "<PKCβ & co>"]["directed"] is True
 
 
 def test_columns_and_log():
@@ -151,7 +158,7 @@ def with_cell(value, row=17, column="n2"):
         (tangled(0).assign(zero=0), "constant columns: zero", tangled(0)),
         (tangled(0).assign(blank=np.nan), "empty: blank", tangled(0)),
         (tangled(0).assign(well="A1"), "'well'", tangled(0)),
-        (with_cell(np.nan), "n2 (1): rows 17", tangled(0).drop(17)),
+        (with_cell(np.nan), "n2 (1): row 17", tangled(0).drop(17)),
         (tangled(0).assign(rare=np.arange(120) == 3), "without edges there: rare", None),
         (tangled(0).assign(id=range(120)), "row number: id", None),
         (tangled(0).eval("total = n0 + n1").round(3), "Nearly collinear", None),

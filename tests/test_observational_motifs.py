@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from mra import InputError
 from mra.data.sachs import sachs_cells
 from mra.observational.correlation import covariance
-from mra.observational.equal_noise import compare_noise, resample
+from mra.observational.equal_noise import compare_noise, resample, three_columns
 from mra.observational.independence import p_value
 from mra.observational.linear import LinearNetwork
 from mra.observational.motifs import (
@@ -18,7 +19,7 @@ from mra.observational.motifs import (
     motif,
     recovers,
 )
-from mra.observational.power import power, rows_needed, weakest_test
+from mra.observational.power import detectable, power, rows_needed, weakest_test
 from mra.observational.scoring import acyclic_graphs, best_graph, shared_coupling_bic
 from mra.observational.structure import ALGORITHMS, Learner
 from mra.study.observe_or_perturb import observe, perturb
@@ -136,11 +137,24 @@ def test_power_is_the_share_of_significant_tests(rng, rows, noise):
     assert (p_value(r, rows, 1) < 0.01).mean() == pytest.approx(exact, abs=0.005)
 
 
+def test_three_columns_of_any_table():
+    cells = sachs_cells()
+    assert list(three_columns(cells, None)[0]) == ["Plcg", "PIP3", "PIP2"]
+    assert list(three_columns(cells.drop(columns="Plcg"), None)[0]) == ["Raf", "Mek", "PIP2"]
+    with pytest.raises(InputError, match="three usable.*constant columns: PIP2"):
+        three_columns(cells.assign(PIP2=1.0), None)
+    with pytest.raises(InputError, match="Plcg is not positive"):
+        three_columns(cells - 5, None)
+
+
 def test_rows_needed():
     assert power(0.0, 50, 0.05) == pytest.approx(0.05)
     assert rows_needed(0.3, 0.05) == 84  # the textbook value
+    assert detectable(84, 0.05) == pytest.approx(0.3, rel=0.015)
     assert rows_needed([0.0, 0.999]).tolist() == [np.inf, 10]
     assert weakest_test(motif(CHAIN, 10, 1))[::2] == ("xy|z", 1)
+    assert weakest_test(motif(COMMON)) == ("xy|z", pytest.approx(-0.2), 1)
+    assert weakest_test(motif(LOOP, 10, 1))[::2] == ("xy", 0)
 
 
 def test_there_are_25_graphs_in_11_classes():
@@ -157,7 +171,7 @@ def test_bic_is_the_best_over_a_fine_grid_of_couplings(rng):
         axis=(1, 2)
     )
     gain = expected - shared_coupling_bic(covariances, 200)
-    assert -1e-6 < gain.min() and gain.max() < 0.01  # never worse, and better only between steps
+    assert gain.min() > -1e-6 and gain.max() < 0.01  # never worse, and better only between steps
 
 
 @pytest.mark.parametrize(

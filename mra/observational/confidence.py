@@ -4,23 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 SOLID, HIDDEN = 0.8, 0.05  # the paper trusts edges from the first, and draws none up to the second
 
 
-def edge_table(
-    adjacent: np.ndarray, arrows: np.ndarray, names: Sequence[str], threshold: float = SOLID
-) -> pd.DataFrame:
+def edge_table(adjacent: np.ndarray, arrows: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
     """One row for each pair that any network joins, the most confident first.
 
     `adjacent` and `arrows` are (node, node) shares of the networks. `direction_confidence` is the
     share of source -> target among the networks that join the pair, where an undirected edge
     counts half (as in bnlearn). An edge is `directed` if most of them direct it that way, unless
-    that closes a cycle: an edge below `threshold` then yields to those that reach it.
+    it is the least confident edge of a cycle.
     """
     directed = arrows > adjacent / 2 + 1e-12
-    directed &= ~on_cycle(directed & (adjacent >= threshold))
-    directed &= ~(on_cycle(directed) & (adjacent < threshold))
+    directed &= ~weakest_of_a_cycle(adjacent * directed)
 
     rank = np.argsort(np.argsort(list(names)))
     leads = (arrows > arrows.T) | ((arrows == arrows.T) & (rank[:, None] < rank))
@@ -40,12 +38,22 @@ def edge_table(
     )
 
 
-def on_cycle(arrows: np.ndarray) -> np.ndarray:
-    """(node, node): the arrows whose head leads back to their tail (Warshall's algorithm)."""
-    reaches = arrows.copy()
-    for via in np.flatnonzero(arrows.any(axis=0) & arrows.any(axis=1)):
-        reaches[reaches[:, via]] |= reaches[via]
-    return arrows & reaches.T
+def share_error(share: ArrayLike, networks: int) -> np.ndarray:
+    """The standard error of a share of independent networks. It is not zero at 0 or 1."""
+    inner = (np.multiply(share, networks) + 1) / (networks + 2)
+    return np.sqrt(inner * (1 - inner) / networks)
+
+
+def weakest_of_a_cycle(weights: np.ndarray) -> np.ndarray:
+    """(node, node): the arrows whose head leads back to their tail by arrows no weaker.
+
+    Floyd and Warshall's algorithm finds, for all pairs, the path with the strongest weakest link.
+    """
+    best = weights.copy()
+    for via in np.flatnonzero(weights.any(axis=0) & weights.any(axis=1)):
+        starts = np.flatnonzero(best[:, via])
+        best[starts] = np.maximum(best[starts], np.minimum(best[starts, via, None], best[via]))
+    return (weights > 0) & (weights <= best.T)
 
 
 def estimated_threshold(adjacent: np.ndarray) -> float:

@@ -3,12 +3,15 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from mra.errors import check_number
+from mra.errors import InputError, check_number
 from mra.observational.correlation import covariance
 from mra.observational.linear import MAX_VALUES, LinearNetwork
 from mra.observational.structure import Learner, Networks
-from mra.observational.table import MIN_ROWS
+from mra.observational.table import MIN_ROWS, listing, observations, standardise
+
+PAPER_COLUMNS = ["Plcg", "PIP3", "PIP2"]
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,20 @@ class Comparison:
 
     networks: dict[str, Networks]
     fitted: LinearNetwork
+
+
+def three_columns(frame: pd.DataFrame, columns: list[str] | None) -> tuple[pd.DataFrame, list[str]]:
+    """Three checked columns and notes on them; by default the paper's, or else the first three."""
+    if columns is None:
+        has_them = set(PAPER_COLUMNS) <= set(frame)
+        columns = PAPER_COLUMNS if has_them else observations(frame).names[:3]
+    observations(frame, columns, log=True)  # both scales must be possible
+    data = observations(frame, columns)
+    if len(data.names) != 3:
+        message = f"The model needs three usable columns, causes first, not {listing(data.names)}."
+        raise InputError(" ".join([message, *data.notes]))
+    standardise(data)
+    return pd.DataFrame(data.values, data.rows, data.names), data.notes
 
 
 def resample(

@@ -31,6 +31,14 @@ class LearnedNetwork:
     def network(self) -> pd.DataFrame:
         return self.edges[self.edges["confidence"] >= self.threshold]
 
+    def graphml(self) -> str:
+        """All nodes and the edges of `network`, for Cytoscape. Mind each edge's `directed`."""
+        import networkx as nx  # late, since it is slow to import
+
+        graph = nx.from_pandas_edgelist(self.network, edge_attr=True, create_using=nx.DiGraph)
+        graph.add_nodes_from((node, {"name": node}) for node in self.nodes)
+        return "\n".join(nx.generate_graphml(graph, named_key_ids=True)) + "\n"
+
 
 def learn(
     frame: pd.DataFrame,
@@ -81,7 +89,7 @@ def learn(
 
     adjacent, arrows, conflicts = counts / max(resamples, 1)
     level = estimated_threshold(adjacent) if threshold == "estimated" else float(threshold)
-    edges = edge_table(adjacent, arrows, names, level)
+    edges = edge_table(adjacent, arrows, names)
 
     notes = data.notes + warnings + _direction_notes(edges, names, adjacent, arrows, conflicts)
     if flat.any():

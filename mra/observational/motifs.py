@@ -28,6 +28,11 @@ def motif(name: str, g1: float = 1, g2: float = 1, coupling: float = 0.5) -> Lin
     return LinearNetwork(coupling * MOTIFS[name], np.array([1.0, g1, g2]))
 
 
+def noise_settings(large: float) -> dict[str, tuple[float, float]]:
+    """The paper's three choices of (g1, g2), in the order of its panels."""
+    return {"equal noise": (1, 1), "noisy z": (1, large), "noisy y": (large, 1)}
+
+
 def dependencies(covariances: np.ndarray) -> np.ndarray:
     """(..., 3, 3) -> (..., 6): three correlations and three partial ones, as in DEPENDENCIES."""
     both = correlation(covariances), partial_correlation(covariances)
@@ -60,7 +65,12 @@ def equivalence_class(edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return adjacent, (edges & two_parents & unshielded).mT
 
 
-def recovers(name: str, adjacent: np.ndarray, arrows: np.ndarray) -> np.ndarray:
-    """(network,): whether each learned network is exactly the motif's equivalence class."""
-    true_adjacent, true_arrows = equivalence_class(MOTIFS[name])
+def recovers(truth: str | np.ndarray, adjacent: np.ndarray, arrows: np.ndarray) -> np.ndarray:
+    """(network,): whether each learned network is exactly the equivalence class of `truth`.
+
+    That is a motif's name, or any (target, source) edges.
+    """
+    true_adjacent, true_arrows = equivalence_class(
+        MOTIFS[truth] if isinstance(truth, str) else truth
+    )
     return ((adjacent == true_adjacent) & (arrows == true_arrows)).all(axis=(-1, -2))

@@ -40,9 +40,20 @@ def rows_needed(
     return np.where(high > MAX_ROWS, np.inf, high)
 
 
+def detectable(rows: int, alpha: float = 0.01, target: float = 0.8) -> float:
+    """The smallest correlation that the test finds with `target` power, to within 1%."""
+    sizes = np.geomspace(1e-4, 0.999, 1000)
+    return float(sizes.min(where=power(sizes, rows, alpha) >= target, initial=1.0))
+
+
 def weakest_test(network: LinearNetwork) -> tuple[str, float, int]:
-    """Of the tests that a motif's edges must pass: the name, true value and nodes held fixed."""
+    """Of the tests that must find a dependence in a motif: the name, true value and nodes fixed.
+
+    An edge needs both its tests, and a v-structure the test of its parents given their child.
+    """
     values = dependencies(network.covariance())
-    is_edge = np.tile(network.coefficients.T[PAIRS] != 0, 2)
-    weakest = np.where(is_edge, np.abs(values), np.inf).argmin()
+    edges = network.coefficients != 0
+    joined, parents = edges.T[PAIRS], (edges.T @ edges)[PAIRS]
+    needed = np.concatenate([joined, joined | parents])
+    weakest = np.where(needed, np.abs(values).round(12), np.inf).argmin()
     return DEPENDENCIES[weakest], values[weakest], int(weakest >= 3)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from mra.errors import InputError, check_choice, check_number
 from mra.observational.blankets import MAX_BLANKET, find_blankets
+from mra.observational.confidence import edge_table
 from mra.observational.correlation import correlation
 from mra.observational.independence import STEPS, critical_correlation, p_value
 from mra.observational.orientation import orient
@@ -32,6 +33,10 @@ class Networks:
     @property
     def tests(self) -> int:
         return int(self.log[0, 0])
+
+    def edges(self, names: Sequence[str]) -> pd.DataFrame:
+        """The confidence of each edge over these networks."""
+        return edge_table(self.adjacent.mean(axis=0), self.arrows.mean(axis=0), names)
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def observations(
         where = listing(f"{name} ({count:,})" for name, count in counts[counts > 0].items())
         notes.append(
             f"Left out {gaps.sum():,} of {len(rows):,} rows for missing values in {where}: "
-            f"rows {listing(rows[gaps])}."
+            f"row{'s' * int(gaps.sum() > 1)} {listing(rows[gaps])}."
         )
         values, rows = values[~gaps], rows[~gaps]
     if len(rows) < MIN_ROWS:
@@ -59,7 +59,13 @@ def observations(
 
     _refuse_cells(np.isinf(values), names, rows, "is infinite", "Correct it or leave it empty.")
     if log:
-        _refuse_cells(values <= 0, names, rows, "is not positive", "Do without log, or shift it.")
+        _refuse_cells(
+            values <= 0,
+            names,
+            rows,
+            "is not positive",
+            "A logarithm needs positive values: shift the column, or leave those rows out.",
+        )
         values = np.log(values)
     high, low = values.max(axis=0), values.min(axis=0)
     if (constant := high / 2 - low / 2 <= 1e-15 * np.abs(high)).any():
