@@ -1,0 +1,1 @@
+"""One Bayesian model of the whole network and of the measurement noise."""
