@@ -22,7 +22,8 @@ def _catalogue() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     # Multiples of these two irrational numbers fill a square more evenly than random points.
     first, second, third = pair / (priors.CURVES // 2), pair * 0.7548777 % 1, pair * 0.5698403 % 1
     steepness = np.maximum(1, priors.STEEPEST ** (1.25 * second - 0.25))  # a fifth have h = 1
-    occupied = np.interp(first, (0, 1), priors.OCCUPANCY)
+    centre, spread = priors.OCCUPANCY
+    occupied = 1 / (1 + np.exp(-centre) * (1 / first - 1) ** spread)  # logistic in the log odds
     leak = priors.LEAKIEST * third**2
     active = np.where(np.arange(priors.CURVES) % 2, occupied * leak, 1 - (1 - occupied) * leak)
     return steepness, occupied, active

@@ -11,7 +11,7 @@ EVENNESS, EVENNESS_SPREAD = 2.0, 1.5  # per node; low values let sources differ 
 # Edges. Each is a curve from the catalogue in curves.py, times a gain.
 CURVES = 64
 STEEPEST = 4.0  # Hill exponent
-OCCUPANCY = (0.05, 0.9)
+OCCUPANCY = (0.0, 0.9)  # centre and scale of its log odds
 LEAKIEST = 0.6
 GAIN_SPREAD = 0.4
 TYPICAL_RESPONSE, TYPICAL_RESPONSE_SPREAD = 0.6, 0.4  # a network's usual |r|, which is learned

@@ -98,18 +98,19 @@ def perturbation_notes(effects: pd.DataFrame, readings_look_like_ct: bool) -> li
             f"Only some samples that perturb {listing(partly)} have a strength. The others count "
             "as a separate perturbation, of unknown strength."
         )
-    doubtful = effects["perturbed"][effects["verdict"] == "within noise"].unique()
+    unmoved = (effects["verdict"] == "within noise").groupby(effects["node"]).all()
+    doubtful = unmoved.index[unmoved]
     if len(doubtful):
         notes.append(
-            f"The perturbed node did not clearly change in: {listing(doubtful)}. Unless it was "
-            "hit in a way that its reading does not show, the edges out of it are poorly measured."
+            f"Perturbing {listing(doubtful)} did not clearly change its own reading. Unless it was "
+            "hit in a way that the reading does not show, the edges out of it are poorly measured."
         )
     if readings_look_like_ct and (effects["left"][~(effects["strength"] > 1)] > 1).mean() > 0.5:
         notes.append("These readings look like Ct values. If they are, set the scale to 'ct'.")
     return notes
 
 
-def replication_notes(nodes: list[str], contrasts: Contrasts, method: str) -> list[str]:
+def replication_notes(samples: Samples, contrasts: Contrasts, method: str) -> list[str]:
     first = first_rows(contrasts.group)
     counts = np.array(
         [len(set(contrasts.replicate[contrasts.group == g])) for g in range(len(first))]
@@ -118,18 +119,19 @@ def replication_notes(nodes: list[str], contrasts: Contrasts, method: str) -> li
         f"an assumed noise of at least {ASSUMED_ETA:.0%} of each reading plus "
         f"{ASSUMED_EPSILON:.0%} of its control"
     )
-    if counts.max() == 1:
-        basis = "the model's noise estimate" if method == "bayes" else assumed
-        return [
-            f"There are no biological replicates, so the intervals rest on {basis}. Repeated "
-            "rows count as technical repeats unless a 'replicate' column tells them apart."
-        ]
-    if method == "bayes":
-        return []
     notes = []
+    if counts.max() == 1 and (~samples.experiment.is_control).sum() > len(contrasts.level):
+        notes.append(
+            "Repeated rows count as technical repeats. If they are biological replicates, number "
+            "them and their controls in a column 'replicate'."
+        )
+    if method == "bayes":
+        return notes  # it states its own assumptions
+    if counts.max() == 1:
+        return [*notes, f"There are no biological replicates, so the intervals rest on {assumed}."]
     lone = (count_by(contrasts.group, contrasts.responses) == 1).any(axis=1) | (counts == 1)
     if lone.any():
-        names = sorted({describe(row, nodes) for row in contrasts.strength[first[lone]]})
+        names = sorted({describe(row, samples.nodes) for row in contrasts.strength[first[lone]]})
         notes.append(f"Some responses to {listing(names)} have no replicate, and get {assumed}.")
     if counts.max() == 2:
         notes.append("Two replicates give wide intervals; a third narrows them about threefold.")

@@ -46,7 +46,7 @@ def fit(
     effects = checks.perturbation_effects(nodes, contrasts)
     low, high = np.nanquantile(as_given.experiment.readings, [0.05, 0.95])
     notes += checks.perturbation_notes(effects, scale == "linear" and low > 8 and high < 42)
-    notes += checks.replication_notes(nodes, contrasts, method)
+    notes += checks.replication_notes(samples, contrasts, method)
     noise = checks.scatter(samples, contrasts)
     if method == "bayes":
         from mra.bayes.posterior import infer  # late, since it loads compiled code

@@ -54,8 +54,9 @@ def control_levels(experiment: Experiment) -> np.ndarray:
 def describe(strength: np.ndarray, nodes: Sequence[str]) -> str:
     """A row of strengths in words: 'control', 'MEK' or 'MEK at 0.2 + ERK at 0.5'."""
     parts = [
-        nodes[i] + ("" if np.isnan(strength[i]) else f" at {strength[i]:g}")
-        for i in np.flatnonzero(strength != 1).tolist()
+        nodes[i] + ("" if np.isnan(left) else f" at {left:g}" if left else " knockout")
+        for i, left in enumerate(strength.tolist())
+        if left != 1
     ]
     return " + ".join(sorted(parts)) or "control"
 

@@ -40,7 +40,7 @@ def conclusions(result: Fit, escape: Escape = str) -> dict[str, str]:
         "open": "The data neither show these nor rule them out",
         "unlikely": "Probably absent, though a moderate effect is not ruled out",
         "small or absent": f"If these exist, they are weaker than ±{SMALL}",
-        "undetermined": "No number of replicates of this design would settle these",
+        "undetermined": "The table holds too few independent perturbations to settle these",
         "forbidden": "Ruled out by you",
     }
     sentences = {}

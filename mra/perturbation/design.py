@@ -112,8 +112,10 @@ class Assay:
     def measure(self, draws: int, rng: np.random.Generator) -> np.ndarray:
         """(draw, replicate, node, sample) readings z = x exp(sigma_eta N) + sigma_epsilon N."""
         noise = rng.standard_normal((draws, 2, *self.levels.shape))
-        proportional = np.exp(self.design.sigma_eta * noise[:, 0])
-        return self.levels * proportional + self.additive_sd[:, None] * noise[:, 1]
+        readings = np.exp(self.design.sigma_eta * noise[:, 0])
+        readings *= self.levels
+        readings += self.additive_sd[:, None] * noise[:, 1]
+        return readings
 
     def split(self, readings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The perturbed readings, and the controls to compare them with."""

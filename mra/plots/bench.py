@@ -21,7 +21,7 @@ from mra.plots.style import (
 )
 
 MAX_PANELS, MAX_CONDITIONS, MAX_MARKED_REPLICATES = 10, 16, 6
-MAX_ROWS = 24
+MAX_ROWS = 12
 FLOOR = 1 / 64  # fold changes below this, zero included, are drawn here
 
 
@@ -61,7 +61,7 @@ def _reading_panels(table: pd.DataFrame, nodes: list[str], conditions: list[str]
             y = dots["row"] + 0.3 * (lane - middle) / (middle + 0.5)
             look = {"color": colour(lane), "ms": 4.5, "mew": 0, "alpha": 0.8}
             handles[lane] = ax.plot(dots["doublings"], y, marker(lane), **look)[0]
-        ax.set_title(short(node), loc="center")
+        ax.set_title(short(node, 12), loc="center", size=9.5 if len(node) < 11 else 8)
         _fold_axis(ax, bins=4 if len(nodes) <= 4 else 3)
     for ax in axes.flat[len(nodes) :]:
         ax.set_visible(False)
@@ -132,7 +132,9 @@ def _fold_axis(ax: Axes, bins: int) -> None:
 
 
 def label_rows(ax: Axes, names: list[str], remarks: list[str] | None = None) -> None:
-    ax.set_yticks(range(len(names)), [short(name, 32) for name in names])
+    # Cut a long label in its middle, since its end may hold the strength.
+    cut = [name if len(name) <= 31 else f"{name[:16]}…{name[-10:]}" for name in names]
+    ax.set_yticks(range(len(names)), cut)
     ax.set_ylim(len(names) - 0.5, -0.5)
     for row, remark in enumerate(remarks or []):
         ax.annotate(remark, (1.02, row), xycoords=("axes fraction", "data"), va="center", size=9)

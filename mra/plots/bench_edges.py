@@ -6,9 +6,10 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from scipy.optimize import linear_sum_assignment
 
 from mra.bench.result import CALLED, SMALL, Fit
-from mra.plots.bench import MAX_ROWS, label_rows
+from mra.plots.bench import label_rows
 from mra.plots.network import MAX_LABELLED_EDGES, draw_graph, signed_edge
 from mra.plots.style import (
     BLUE,
@@ -20,14 +21,15 @@ from mra.plots.style import (
     short,
 )
 
-MAX_DRAWN_NODES = 14
+MAX_ROWS = 30
+MAX_ON_CIRCLE, MAX_DRAWN_NODES, MAX_DRAWN_EDGES = 12, 40, 60
 
 
 def forest(result: Fit) -> Figure:
     """The most probable edges that the data had a say on."""
     edges = result.verdicts
     edges = edges[~edges["verdict"].isin(["forbidden", "undetermined"])].head(MAX_ROWS)
-    figure, ax = panels(height=0.9 + 0.25 * len(edges))
+    figure, ax = panels(height=0.9 + 0.23 * len(edges))
     ax.axvspan(-SMALL, SMALL, color=PALE, alpha=0.6, lw=0)
     ax.axvline(0, color=GREY, lw=0.8)
     # One vast interval must not flatten the rest: it runs off the axis, with an arrowhead.
@@ -49,15 +51,15 @@ def forest(result: Fit) -> Figure:
 
 def drawn_edges(result: Fit) -> pd.DataFrame:
     """The called edges, most probable first, for as long as their nodes fit in one drawing."""
-    called = result.verdicts[result.verdicts["verdict"].isin(CALLED)]
+    called = result.verdicts[result.verdicts["verdict"].isin(CALLED)].head(MAX_DRAWN_EDGES)
     ends = pd.Series(called[["source", "target"]].to_numpy().ravel())
     return called[(~ends.duplicated()).cumsum().to_numpy()[1::2] <= MAX_DRAWN_NODES]
 
 
 def network(result: Fit) -> Figure:
-    edges, nodes = drawn_edges(result), result.nodes
-    if len(nodes) > MAX_DRAWN_NODES:  # neighbours in the network become neighbours on the circle
-        nodes = list(nx.dfs_preorder_nodes(nx.from_pandas_edgelist(edges))) or nodes[:2]
+    edges = drawn_edges(result)
+    places = _spread_out(edges) if len(result.nodes) > MAX_ON_CIRCLE else None
+    nodes = list(places or result.nodes)
     labelled = len(edges) <= MAX_LABELLED_EDGES and len(nodes) <= 8
     arrows = [
         replace(
@@ -66,9 +68,28 @@ def network(result: Fit) -> Figure:
         )
         for edge in edges.itertuples()
     ]
-    figure, ax = panels(height=3.0 if len(nodes) <= 5 else 4.6)
-    draw_graph(ax, nodes, arrows, font_size=10 if len(nodes) <= 8 else 8.5)
+    if len(nodes) > MAX_ON_CIRCLE:
+        arrows = [replace(arrow, width=arrow.width / 2) for arrow in arrows]
+    height, font_size = (3.2, 10) if len(nodes) <= 5 else (6.6, 8) if places else (4.6, 9)
+    figure, ax = panels(height=height)
+    draw_graph(ax, nodes, arrows, places, font_size)
     return figure
+
+
+def _spread_out(edges: pd.DataFrame) -> dict[str, tuple[float, float]]:
+    """Places at which distances on the page follow distances in the network."""
+    graph, anchor = nx.from_pandas_edgelist(edges), -1
+    # An unseen node holds the separate pieces together.
+    graph.add_edges_from([(anchor, min(piece)) for piece in nx.connected_components(graph)])
+    layout = nx.kamada_kawai_layout(graph)
+    del layout[anchor]
+    wanted = np.array(list(layout.values()))
+    wanted = (wanted - wanted.mean(axis=0)) / wanted.std(axis=0).clip(1e-6) * 0.8
+    # Snap to the seeds of a sunflower, which lie evenly apart and seldom in line.
+    seeds = np.arange(int(1.3 * len(layout)) + 1) + 0.5
+    spots = 1.6 * np.sqrt(seeds / len(seeds)) * np.exp(1j * np.pi * (3 - np.sqrt(5)) * seeds)
+    _, chosen = linear_sum_assignment(np.abs((wanted @ [1, 1j])[:, None] - spots) ** 2)
+    return {node: (spot.real, spot.imag) for node, spot in zip(layout, spots[chosen], strict=True)}
 
 
 def edge_against_strength(edges: pd.DataFrame, truth: float) -> Figure:

@@ -10,9 +10,17 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from mra.bench.names import counted
 from mra.bench.plan import MEASURES, Plan
 from mra.perturbation.design import strength_label
+from mra.plots.network import draw_network
 from mra.plots.style import GREY, INK, PALE, colour, marker, panels
 
 TARGET: dict[str, Any] = {"color": INK, "lw": 0.9, "ls": "--"}
+
+
+def pathway(plan: Plan, edge_threshold: float) -> Figure:
+    nodes = plan.model.nodes
+    figure, ax = panels(height=min(0.8 * len(nodes), 4.6))
+    draw_network(ax, nodes, plan.model.local_responses(), edge_threshold)
+    return figure
 
 
 def quality_against_cost(plan: Plan) -> Figure:
@@ -77,8 +85,8 @@ def _quality_axis(ax: Axes, plan: Plan) -> None:
     ax.margins(y=0.14)
     low, high = ax.get_ylim()
     ax.set_yticks(
-        [tick for tick in MaxNLocator(7, steps=[1, 2, 5]).tick_values(low, high) if 0 <= tick <= 1]
+        [tick for tick in MaxNLocator(7, steps=[1, 2, 5]).tick_values(low, 1) if 0 <= tick <= 1]
     )
-    ax.set_ylim(max(low, -0.03), high)
+    ax.set_ylim(max(low, -0.03), max(high, 1.02))
     if plan.measure == "recovered":
         ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))

@@ -69,7 +69,8 @@ def checked_draws(draws: int | None, model: Model, design: Design) -> int:
 def estimate(assay: Assay, draws: int, seed: int) -> np.ndarray:
     """Chunk by chunk, so that only the result needs memory."""
     nodes = assay.levels.shape[1]
-    estimates, done = np.empty((draws, nodes, nodes)), 0
+    # Stored coefficient by coefficient, since that is how every summary reads it.
+    estimates, done = np.empty((nodes, nodes, draws)).transpose(2, 0, 1), 0
     for chunk in _measure(assay, draws, seed):
         estimates[done : done + len(chunk)] = _estimate_chunk(assay, chunk, seed, done)
         done += len(chunk)

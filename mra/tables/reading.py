@@ -132,8 +132,8 @@ def _named_columns(body: Numbered, header: list[str], notes: list[str]) -> dict[
             is_row_count = not columns and all(map(str.isdigit, filled))
             if any(map(is_value, filled)) and not is_row_count:
                 raise InputError(
-                    f"Column {position} holds numbers, such as {_quote(filled[:1])}, but has no "
-                    "name. Name it in the header, or delete it."
+                    f"Column {position} holds numbers but has no name. "
+                    "Name it in the header, or delete it."
                 )
             notes.append(f"Skipped column {position}, which has no name: {_quote(filled[:3])}.")
     return columns
