@@ -6,9 +6,9 @@ from .perturbation.design import Design as Design
 from .perturbation.model import Model as Model
 from .perturbation.responses import global_responses as global_responses
 from .perturbation.responses import local_from_global as local_from_global
-from .stats.auc import signed_auc as signed_auc
 from .stats.medcouple import medcouple as medcouple
 from .stats.medcouple import tail_weights as tail_weights
+from .stats.scores import signed_auc as signed_auc
 from .study.grid import designs as designs
 from .study.grid import grid as grid
 from .study.loading import load_model as load_model
@@ -16,3 +16,4 @@ from .study.simulate import noise_free as noise_free
 from .study.simulate import readings as readings
 from .study.simulate import simulate as simulate
 from .tables import read_table as read_table
+from .tables import to_csv as to_csv

@@ -10,6 +10,8 @@ from typing import Any
 import mra
 from mra.errors import InputError, check_number
 
+# The chapter that makes each command's report, and its parameter for the table.
+REPORTS = {"fit": ("your_data", "perturbation_file"), "learn": ("your_observations", "file")}
 FIT_OPTIONS = ["method", "scale", "known", "forbidden", "seed"]
 LEARN_OPTIONS = [
     "algorithm",
@@ -82,8 +84,9 @@ def _analyse(options: argparse.Namespace) -> None:
     if options.report:
         from mra.book.build import build
 
-        values = {"file": str(options.file), **given}
-        page = build(values, options.report, chapter=options.notebook, edition="report")
+        chapter, parameter = REPORTS[options.command]
+        values = {parameter: str(options.file), **given}
+        page = build(values, options.report, chapter=chapter, edition="report")
         print(f"Report: {page}", file=sys.stderr)
 
 
@@ -131,16 +134,14 @@ def _parser() -> argparse.ArgumentParser:
     add("chapter", nargs="?", metavar="CHAPTER")
 
     summary = "infer a network from a perturbation table"
-    fit = command("fit", summary, _analyse, passed_on=FIT_OPTIONS, notebook="your_data")
+    fit = command("fit", summary, _analyse, passed_on=FIT_OPTIONS)
     fit("--method", metavar="M", help="bayes (default), mean, pooled, ols or tls")
     fit("--scale", help="what the readings are: linear (default), log2 or ct")
     fit("--known", action="append", metavar="'A->B'", help="an edge that exists; may be repeated")
     fit("--forbidden", action="append", metavar="'A->B'", help="an edge that does not")
 
     summary = "learn a network from an observational table"
-    learn = command(
-        "learn", summary, _analyse, passed_on=LEARN_OPTIONS, notebook="your_observations"
-    )
+    learn = command("learn", summary, _analyse, passed_on=LEARN_OPTIONS)
     learn("--algorithm", metavar="A", help="gs (default) or iamb")
     learn("--alpha", type=float, help="the level of each test (default: 0.01)")
     learn("--resamples", type=int, metavar="N", help="bootstrap resamples (default: 200)")

@@ -52,7 +52,8 @@ def built(tmp_path_factory, command):
     write_chapter(book, "first", "a")
     write_chapter(book, "second", "b")
     (book / "book" / "index.md").write_text("# A tiny book")
-    toc = "format: jb-book\nroot: book/index\nchapters: [file: notebooks/first, file: notebooks/second]"
+    chapters = "[file: notebooks/first, file: notebooks/second]"
+    toc = f"format: jb-book\nroot: book/index\nchapters: {chapters}"
     (book / "_toc.yml").write_text(toc)
     assert command("build", cwd=book).stdout.strip() == str(Path("_build/html/index.html"))
     (book / "ran.log").write_text("")

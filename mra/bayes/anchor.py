@@ -40,17 +40,15 @@ class Anchor:
         levels = np.clip(levels - baseline, -WIDEST, WIDEST)
         return cls(levels, np.zeros_like(levels), np.log(blot) / 2 + baseline)
 
-    def moved_to(self, runs: list[Draws]) -> "Anchor":
+    def moved_to(self, draws: Draws) -> "Anchor":
         """Towards the posterior mean, in steps short enough for the linearisation to hold."""
 
         def step(start: np.ndarray, end: np.ndarray) -> np.ndarray:
             return (start + (end - start).clip(-LONGEST_STEP, LONGEST_STEP)).clip(-WIDEST, WIDEST)
 
-        levels = np.mean([run.levels for run in runs], axis=0)
-        variance = np.mean([run.squares for run in runs], axis=0) - levels**2
-        blot_level = np.mean([run.blot_level for run in runs], axis=0)
+        variance = np.clip(draws.squares - draws.levels**2, 0, 1)
         return Anchor(
-            step(self.levels, levels), np.clip(variance, 0, 1), step(self.blot_level, blot_level)
+            step(self.levels, draws.levels), variance, step(self.blot_level, draws.blot_level)
         )
 
     def evidence(self, samples: Samples, known: np.ndarray, free: np.ndarray) -> Evidence:

@@ -46,7 +46,7 @@ class Chain:
             per_sample=np.zeros((2, samples)),
             per_blot=np.zeros((2, anchor.blot_level.shape[1])),
         )
-        sizes = dict.fromkeys(Row._fields, conditions) | {"damping": 1}
+        sizes: dict = dict.fromkeys(Row._fields, conditions) | {"damping": 1}
         sizes |= dict.fromkeys(["reach", "odds", "change", "through"], nodes)
         self.row = Row(**{name: np.ones(size) for name, size in sizes.items()})
 

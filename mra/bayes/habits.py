@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numba.extending import register_jitable
 
 from mra.bayes import priors
 from mra.bayes.state import ABSENT, Curves, Network, kernel
@@ -25,7 +26,7 @@ def update_wiring(
     return _beta_shapes(wiring[0], wiring[1])
 
 
-@kernel
+@register_jitable
 def expected_wiring(nodes: int) -> tuple[float, float]:
     """The centre of the prior of Network.wiring. At most half of all pairs are edges."""
     log_odds = -math.log(max(1.0, (nodes - 1) / priors.INPUTS_PER_NODE - 1))

@@ -1,4 +1,4 @@
-"""Fit the model to an experiment: warm up, sample until the chains agree, and summarise.
+"""Fit the model to an experiment: add chains until they agree, and summarise.
 
 In each condition, the log fold change y of node i is
 
@@ -17,19 +17,19 @@ from mra.bayes.anchor import Anchor
 from mra.bayes.chain import Chain
 from mra.bayes.curves import hill_curves, straight_curves
 from mra.bayes.samples import Samples
-from mra.bayes.summary import sampling_error, summarise
+from mra.bayes.state import Draws
+from mra.bayes.summary import sampling_errors, summarise
 from mra.errors import InputError, check_number
 from mra.perturbation.experiment import Experiment
 
 MAX_NODES = 200
 MAX_LEVELS = 100_000  # nodes x conditions
 
-CHAINS = 2
+MOST_CHAINS = 8
 ANCHORS = 5  # warm-up rounds, each around the levels that the last one found
-BATCH = 300  # sweeps of each chain between checks
+SWEEPS = 300  # of each chain
 TOLERANCE = 0.05  # on the sampling error of every probability
 TROUBLE = 0.15  # an error past this gets a note
-MOST_BATCHES = 4
 # Large networks get fewer sweeps. A sweep's work is about nodes^2 x conditions.
 MOST_WORK = 2e8
 FEWEST_SWEEPS = 60
@@ -74,36 +74,37 @@ def infer(
             f"The Bayesian estimator takes up to {MAX_LEVELS // nodes:,} different conditions at "
             f"{nodes} nodes, not {samples.dose.shape[1]:,}. Round the strengths to a few values."
         )
-    known, free = (
-        mask[np.ix_(samples.order, samples.order)] for mask in _edges(nodes, known, forbidden)
-    )
+    known, free = _edges(nodes, known, forbidden)
     linearise = straight_curves if log_linear else hill_curves
     affordable = max(FEWEST_SWEEPS, int(MOST_WORK / (nodes * samples.dose.size)))
-    batch = min(BATCH, affordable)
+    sweeps = min(SWEEPS, affordable)
 
-    anchor, rng = Anchor.of(samples), np.random.default_rng(seed)
-    chains = [Chain(anchor, len(samples.blot), rng) for _ in range(CHAINS)]
-    for remaining in reversed(range(ANCHORS + 1)):
-        data, curves = anchor.evidence(samples, known, free), linearise(anchor.levels)
-        warm_up = [chain.run(data, curves, batch // 12) for chain in chains]
-        if remaining:
-            anchor = anchor.moved_to(warm_up)
+    start, rng = Anchor.of(samples), np.random.default_rng(seed)
 
-    runs = []
-    for _ in range(min(MOST_BATCHES, affordable // batch)):
-        runs += [chain.run(data, curves, batch) for chain in chains]
-        by_chain = [np.concatenate([run.chance for run in runs[k::CHAINS]]) for k in range(CHAINS)]
-        if (error := sampling_error(by_chain)) < TOLERANCE:
+    def run_chain() -> Draws:
+        """Each chain finds its own anchor, so that their agreement also vouches for that."""
+        anchor, chain = start, Chain(start, len(samples.blot), rng)
+        for remaining in reversed(range(ANCHORS + 1)):
+            data, curves = anchor.evidence(samples, known, free), linearise(anchor.levels)
+            warm_up = chain.run(data, curves, sweeps // 12)
+            if remaining:
+                anchor = anchor.moved_to(warm_up)
+        return chain.run(data, curves, sweeps)
+
+    runs = [run_chain()]
+    for _ in range(min(MOST_CHAINS, 2 * (affordable // sweeps)) - 1):
+        runs.append(run_chain())
+        errors = sampling_errors([run.chance for run in runs])
+        if errors.max() < TOLERANCE:
             break
 
     chance = np.concatenate([run.chance for run in runs])
     response = np.concatenate([run.response for run in runs])
-    back = np.argsort(samples.order)
-    *sizes, probability = (a[np.ix_(back, back)] for a in summarise(chance, response))
+    *sizes, probability = summarise(chance, response)
     coefficient, lower, upper = (size - np.eye(nodes) for size in sizes)
-    probability[known[np.ix_(back, back)]] = 1
-    eta, epsilon = np.exp(np.mean([run.log_sd for run in runs], axis=0))[:, back]
-    notes = _notes(experiment, samples, error)
+    probability[known] = 1
+    eta, epsilon = np.exp(np.mean([run.log_sd for run in runs], axis=0))
+    notes = _notes(samples, errors)
     return Posterior(coefficient, lower, upper, probability, eta, epsilon, notes)
 
 
@@ -121,7 +122,7 @@ def _edges(
     return pairs & must, pairs & ~must & ~cannot
 
 
-def _notes(experiment: Experiment, samples: Samples, error: float) -> list[str]:
+def _notes(samples: Samples, errors: np.ndarray) -> list[str]:
     notes = []
     if not samples.is_replicated:
         notes.append(
@@ -134,10 +135,10 @@ def _notes(experiment: Experiment, samples: Samples, error: float) -> list[str]:
             f"{samples.unscaled:,} readings were left out, because their node averages zero or "
             "less over the whole replicate and so has no fold change there."
         )
-    if error > TROUBLE:
+    if unsettled := (errors > TROUBLE).sum():
         notes.append(
-            "The sampler's chains still disagree on at least one edge, whose probability is only "
-            f"good to about {2 * error:.1f}. Several networks fit these data: trust the edges that "
-            "stay when the seed changes."
+            f"The sampler's chains still disagree on {unsettled:,} of the "
+            f"{errors.size - len(errors):,} probabilities, by up to {2 * errors.max():.1f}. "
+            "Several networks fit these data: trust the edges that stay when the seed changes."
         )
     return notes

@@ -1,4 +1,4 @@
-"""An experiment reduced to what the model reads: biological samples, free of units and order."""
+"""An experiment reduced to what the model reads: biological samples, free of units."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,6 @@ class Samples:
     blot:      (sample,)
     dose:      (node, condition) the log of the strength; NaN where it is unknown.
     technical: (node,) the relative standard error that technical repeats leave in a sample.
-    order:     (node,) the experiment's column behind each node.
     unscaled:  how many readings were left out, since their blot detected nothing of the node.
     """
 
@@ -27,12 +26,10 @@ class Samples:
     blot: np.ndarray
     dose: np.ndarray
     technical: np.ndarray
-    order: np.ndarray
     unscaled: int
 
     @classmethod
     def of(cls, experiment: Experiment) -> "Samples":
-        """Nodes and samples are sorted by their content, so the table's order cannot matter."""
         blot = np.unique(experiment.replicate, return_inverse=True)[1]
         strength = np.nan_to_num(experiment.strength, nan=-1.0)
         keys, sample = np.unique(np.column_stack([blot, strength]), axis=0, return_inverse=True)
@@ -48,18 +45,12 @@ class Samples:
         errors = (group_sums(scatter, sample) / repeats).sum(axis=1)
         technical = np.sqrt(errors / (repeats - 1).sum(axis=1).clip(1))
         # Rounding removes the last bits, in which two choices of unit would differ.
-        values = (means / size).astype(np.float32).astype(float)
+        values = (means / size).astype(np.float32).astype(float, order="C")
 
-        power = np.nan_to_num(values) ** 2
-        order = np.lexsort([strength.sum(axis=0), power.sum(axis=1).round(9)])
-        strength, condition = np.unique(strength[:, order], axis=0, return_inverse=True)
-        blot = np.argsort(np.argsort(np.bincount(blot, power.sum(axis=0))))[blot]
-        rows = np.lexsort([condition, blot])
+        strength, condition = np.unique(strength, axis=0, return_inverse=True)
         dose = np.where(strength < 0, np.nan, np.log(strength.clip(KNOCKOUT))).T.copy()
-        values = values[np.ix_(order, rows)]
         unscaled = int((~np.isnan(readings) & np.isnan(size[:, sample])).sum())
-        technical = technical[order].round(6)
-        return cls(values, condition[rows], blot[rows], dose, technical, order, unscaled)
+        return cls(values, condition, blot, dose, technical.round(6), unscaled)
 
     @property
     def seen(self) -> np.ndarray:

@@ -1,20 +1,23 @@
 """The arrays that the compiled steps of the sampler share. Levels are log fold changes."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 
+from mra.stats.compiled import compiled
+
 # Reordering sums lets the loops over conditions use vector instructions.
 OPTIONS: dict[str, Any] = {
-    "nogil": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "arcp", "nsz"},
 }
-entry_point = njit(cache=True, **OPTIONS)
+entry_point = partial(compiled, **OPTIONS)
 # The inner steps allocate nothing, so they can go without numba's reference counting (_nrt),
-# which would otherwise take more time than the arithmetic.
-kernel = njit(cache=True, _nrt=False, **OPTIONS)
+# which would otherwise take more time than the arithmetic. Python never calls them.
+INNER: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+kernel = njit(**INNER, **OPTIONS)
 
 ABSENT = -1
 

@@ -33,11 +33,11 @@ def summarise(chance: np.ndarray, response: np.ndarray) -> tuple[np.ndarray, ...
     return coefficient, lower, upper, probability
 
 
-def sampling_error(chances: list[np.ndarray]) -> float:
-    """The largest Monte Carlo standard error of an edge's probability.
+def sampling_errors(chances: list[np.ndarray]) -> np.ndarray:
+    """(target, source): the Monte Carlo standard error of each edge's probability.
 
     chances: (draw, target, source) per chain. As in the split R-hat of Gelman et al. (2013),
     each chain counts as two halves, so both drift and disagreement raise the error.
     """
     halves = [half.mean(axis=0) for chain in chances for half in np.array_split(chain, 2)]
-    return float(np.std(halves, axis=0, ddof=1).max() / np.sqrt(len(halves)))
+    return np.std(halves, axis=0, ddof=1) / np.sqrt(len(halves))

@@ -22,6 +22,7 @@ from mra.bench.groups import (
 from mra.perturbation.estimators import regress_target
 from mra.perturbation.responses import global_responses, invert
 
+CLASSICAL = ("mean", "pooled", "ols", "tls")
 # Our choices. Where nothing is replicated we assume this noise, as shares of a reading and of
 # its control, and trust the guess as much as an estimate with this many degrees of freedom.
 ASSUMED_ETA, ASSUMED_EPSILON, ASSUMED_FREEDOM = 0.15, 0.05, 4

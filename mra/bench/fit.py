@@ -5,7 +5,7 @@ import pandas as pd
 
 from mra.bench import checks
 from mra.bench.canonical import canonical
-from mra.bench.classical import estimate
+from mra.bench.classical import CLASSICAL, estimate
 from mra.bench.determined import determined_edges
 from mra.bench.groups import Contrasts
 from mra.bench.names import Edges, Nodes, counted, listing
@@ -13,7 +13,6 @@ from mra.bench.result import MEASURES, Fit
 from mra.bench.samples import read_samples
 from mra.bench.screening import screen
 from mra.errors import InputError, check_choice, check_number
-from mra.perturbation.estimators import ESTIMATORS
 
 
 def fit(
@@ -33,7 +32,7 @@ def fit(
     known, forbidden: edges that surely exist or surely do not, as (source, target) or "A->B";
             "A->*" is every edge out of A.
     """
-    check_choice("method", method, ["bayes", *ESTIMATORS])
+    check_choice("method", method, ["bayes", *CLASSICAL])
     check_number("seed", seed, 0, whole=True)
     notes = list(getattr(frame, "attrs", {}).get("notes", []))
     as_given = screen(read_samples(frame, scale, notes), notes)

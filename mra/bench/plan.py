@@ -26,7 +26,7 @@ from mra.errors import InputError, check_choice, check_number
 from mra.perturbation.design import Assay, Design, Strength, as_strengths, strength_label
 from mra.perturbation.dynamics import NoSteadyState
 from mra.perturbation.model import Model
-from mra.stats.auc import EDGE_THRESHOLD, edges_and_gaps
+from mra.stats.scores import EDGE_THRESHOLD, edges_and_gaps
 from mra.study.loading import load_model
 
 DRAWS = 2000

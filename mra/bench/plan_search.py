@@ -10,7 +10,7 @@ import pandas as pd
 
 from mra.perturbation.design import Design, Strength, strength_label
 from mra.perturbation.model import Model
-from mra.stats.auc import edges_and_gaps
+from mra.stats.scores import edges_and_gaps
 from mra.study.grid import grid
 
 MAX_REPLICATES = 100

@@ -114,7 +114,8 @@ def _execute(run: Run, kernels: Any) -> None:
             cause = f"{error.ename}: {error.evalue}"
         first_line = current["source"].partition("\n")[0]
         raise ChapterFailed(
-            f"Chapter {run.chapter.name} failed in cell {current['index']} ({first_line}): {cause}\n"
+            f"Chapter {run.chapter.name} failed in cell {current['index']} ({first_line}): "
+            f"{cause}\n"
             "Earlier outputs are untouched, and the next run resumes from the finished chapters."
         ) from None
     for old in run.cache.glob(f"{run.chapter.name}-*"):

@@ -30,7 +30,7 @@ class Kernels:
                     self.transport, self.ip = "ipc", str(sockets / f"{id(self):x}")
                 started.append(self)
 
-            async def start_kernel(self, **options: Any) -> None:
+            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
                 await super().start_kernel(env=environment, stdout=subprocess.DEVNULL, **options)
 
         self.manager = Manager

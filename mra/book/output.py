@@ -1,4 +1,4 @@
-"""The output folder: one writer at a time, whole results or none, and no file of the user's lost."""
+"""The output folder: one writer at a time, whole results or none, and no user's file lost."""
 
 import hashlib
 import json

@@ -8,6 +8,7 @@ import base64
 import inspect
 import io
 import itertools
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -125,7 +126,8 @@ class Page:
 
     def claim(self, statement: str, measure: str, values: Any, **criterion: Any) -> Claim:
         """Judge a claim (see claims.judge), show the verdict and enter it on the scorecard."""
-        claim = judge(statement, _line(measure), values, **{"stand_in": self.stand_in} | criterion)
+        criterion.setdefault("stand_in", self.stand_in)
+        claim = judge(statement, _line(measure), values, **criterion)
         self.claims.append(claim)
         shown = f"> **{statement}** Verdict: *{claim.verdict}*.\n> Criterion: {claim.criterion}."
         _emit(f"{shown}\n> Measured: {claim.measured}.", "claim", **asdict(claim))
@@ -158,7 +160,10 @@ def _emit_figure(figure: Figure, kind: str, name: str, caption: str, alt: str, *
 
 def _render(figure: Figure, form: str) -> bytes:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=form, metadata={"Date": None} if form == "svg" else None)
+    with warnings.catch_warnings():
+        # A name in a script that the font lacks is drawn as boxes; the tables show it in full.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure.savefig(buffer, format=form, metadata={"Date": None} if form == "svg" else None)
     return buffer.getvalue()
 
 

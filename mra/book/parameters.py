@@ -40,7 +40,12 @@ RANGES: dict[str, tuple[float, float]] = {
     "resamples": (0, 100_000),
     "feedback": (0, 100),
     "signal": (0, 1000),
+    "network_size": (3, 10),
+    "networks_per_size": (1, 100),
+    "fits": (10, 10_000),
 }
+# Where one chapter needs more than the name's range.
+LEAST = {("sachs", "resamples"): 20}
 CHOICES: dict[str, Sequence[str]] = {
     "additive": ("absolute", "relative"),
     "control": ("shared", "separate"),
@@ -51,11 +56,12 @@ CHOICES: dict[str, Sequence[str]] = {
     "algorithm": ("gs", "iamb"),
     "symmetry": ("and", "or"),
 }
-FILE_PARAMETERS = ("model", "file", "pilot")
+TABLE_PARAMETERS = ("file", "perturbation_file", "pilot")
+FILE_PARAMETERS = ("model", *TABLE_PARAMETERS)
 WORDS = {"int": "a whole number", "float": "a number", "str": "text", "bool": "true or false"}
 
 
-def read_values(params_file: Path | None, pairs: Iterable[Sequence[str]]) -> Values:
+def read_values(params_file: Path | None, pairs: Iterable[tuple[str, str]]) -> Values:
     """The file's values, overridden by `-p NAME VALUE`. Paths in the file start from the file."""
     values: Values = {}
     if params_file is not None:
@@ -66,7 +72,7 @@ def read_values(params_file: Path | None, pairs: Iterable[Sequence[str]]) -> Val
         for name in FILE_PARAMETERS:
             if isinstance(values.get(name), str) and Path(values[name]).suffix:
                 values[name] = os.path.normpath(params_file.parent / values[name])
-    return values | {name: value for name, value in pairs}
+    return values | dict(pairs)
 
 
 def _load(text: str | bytes, what: str) -> Any:
@@ -88,6 +94,8 @@ def assign(values: Mapping[str, Any], chapters: Sequence[Chapter]) -> dict[str, 
         for name, parameter in chapter.parameters.items():
             value = convert(values[name], parameter) if name in values else parameter.default
             check_value(name, value)
+            if least := LEAST.get((chapter.name, name)):
+                check_number(f"For the chapter {chapter.name}, {name}", value, least)
             if value != parameter.default:
                 share[name] = value
     return shares

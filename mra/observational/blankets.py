@@ -5,7 +5,6 @@ IAMB: Tsamardinos, Aliferis and Statnikov (2003), FLAIRS 16:376.
 """
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from mra.observational.independence import (
@@ -17,11 +16,12 @@ from mra.observational.independence import (
     record,
     submatrix,
 )
+from mra.stats.compiled import compiled
 
 MAX_BLANKET = 100
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def find_blankets(
     correlations: np.ndarray,
     queues: np.ndarray,

@@ -4,7 +4,6 @@ With k nodes held fixed, t = r sqrt(df / (1 - r^2)) has df = rows - 2 - k degree
 Since t grows with |r|, a test is one comparison of |r| with a critical value for that k.
 
 The functions marked `register_jitable` are plain Python that numba compiles into their callers.
-Its cache notices changes to the caller's file only: after editing these, delete `__pycache__`.
 """
 
 import numpy as np

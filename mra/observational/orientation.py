@@ -6,13 +6,13 @@ good. No node comes first, and the result has no cycle.
 """
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from mra.observational.separation import members_of
+from mra.stats.compiled import compiled
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def orient(adjacent: np.ndarray, arrows: np.ndarray, conflicts: np.ndarray) -> None:
     """Turn the proposed `arrows` into final ones and mark `conflicts`; (network, node, node)."""
     nodes = adjacent.shape[1]

@@ -5,7 +5,6 @@ the blanket makes such a pair independent; no subset does that to true neighbour
 """
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from mra.observational.independence import (
@@ -16,12 +15,13 @@ from mra.observational.independence import (
     record,
     submatrix,
 )
+from mra.stats.compiled import compiled
 
 MAX_SUBSETS = 4096  # per search: every subset of 12 nodes, or the smaller subsets of more
 MAX_TESTS = 100_000_000  # per network
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def find_edges(
     correlations: np.ndarray,
     blankets: np.ndarray,

@@ -28,4 +28,4 @@ class Experiment:
 
     @property
     def is_control(self) -> np.ndarray:
-        return ~self.perturbed.any(axis=1)
+        return ~np.any(self.perturbed, axis=1)

@@ -5,11 +5,12 @@ import numpy as np
 from mra.errors import check_number
 from mra.perturbation.dynamics import NoSteadyState
 from mra.perturbation.model import Model
-from mra.stats.auc import EDGE_THRESHOLD
+from mra.stats.scores import EDGE_THRESHOLD
 from mra.stats.streams import stream
 
 MIN_NODES, MAX_NODES = 3, 10
 STABLE_AT = (0.2, 0.5)
+UNSEEN_SEED = 1000  # only lower seeds had a part in choosing the priors of "bayes"
 
 
 def random_network(nodes: int, seed: int = 0) -> Model:
@@ -23,7 +24,7 @@ def random_network(nodes: int, seed: int = 0) -> Model:
     rng = stream(seed, "random network", nodes)
     while True:
         signs = _wiring(nodes, rng)
-        model = _kinetics(signs, rng, name=f"random network {seed} of {nodes} nodes")
+        model = _kinetics(signs, rng, name=f"{nodes} nodes, seed {seed}")
         try:
             if (np.abs(model.local_responses()[signs != 0]) > EDGE_THRESHOLD).all():
                 for strength in STABLE_AT:

@@ -145,7 +145,7 @@ def scatter_matrices(groups: Mapping[str, np.ndarray], nodes: Sequence[str]) -> 
         scaled[np.abs(scaled) > 0.48] = np.nan
         for row, column in zip(*np.tril_indices(size, -1), strict=True):
             node = row // count
-            shade = colour(node) if node == column // count else "#B4BAC2"
+            shade = colour(int(node)) if node == column // count else "#B4BAC2"
             x, y = column + scaled[:, column], row - scaled[:, row]
             ax.plot(x, y, ".", markersize=1.6, markeredgewidth=0, color=shade, alpha=0.7)
         names = [short(node, 8) for node in nodes[:count]]

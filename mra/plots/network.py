@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
 
 from mra.plots.style import BLUE, INK, RED, panels, short
-from mra.stats.auc import EDGE_THRESHOLD, edges_and_gaps
+from mra.stats.scores import EDGE_THRESHOLD, edges_and_gaps
 
 HEADS = {
     "arrow": "-|>,head_length=0.55,head_width=0.28",
@@ -37,16 +37,16 @@ def draw_graph(
     positions: Mapping[str, tuple[float, float]] | None = None,
     font_size: float = 9,
 ) -> None:
-    """Nodes sit on a circle, clockwise from the top, unless placed within -1 to 1 by `positions`."""
+    """Nodes sit on a circle, clockwise from the top, or at `positions` within -1 to 1."""
     angles = np.pi / 2 - 2 * np.pi * np.arange(len(nodes)) / len(nodes)
     circle = np.column_stack([np.cos(angles), np.sin(angles)])
     places = circle if positions is None else np.array([positions[node] for node in nodes])
     at = dict(zip(nodes, places, strict=True))
     box = {"boxstyle": "round,pad=0.35,rounding_size=0.8", "fc": "#F1F4F8", "ec": INK, "lw": 0.8}
-    centred = {"ha": "center", "va": "center"}
+    centred: dict = {"ha": "center", "va": "center"}
     boxes = {
-        node: ax.text(*at[node], short(node), size=font_size, bbox=box, zorder=3, **centred)
-        for node in nodes
+        node: ax.text(x, y, short(node), size=font_size, bbox=box, zorder=3, **centred)
+        for node, (x, y) in at.items()
     }
     pairs = {(edge.source, edge.target) for edge in edges}
     for edge in edges:
@@ -70,9 +70,12 @@ def draw_graph(
         )
         ax.add_patch(arrow)
         if edge.label:
-            middle = (start + end) / 2 + 0.6 * bend * np.array([1, -1]) * (end - start)[::-1]
+            # Chords through the middle of the drawing cross there, so their labels step aside.
+            along = 0.3 if len(nodes) > 3 and np.hypot(*(start + end)) < 1.1 else 0.5
+            sideways = 2.4 * along * (1 - along) * bend * np.array([1, -1]) * (end - start)[::-1]
+            x, y = start + along * (end - start) + sideways
             backing = {"boxstyle": "round,pad=0.12", "fc": "white", "ec": "none"}
-            ax.text(*middle, edge.label, size=font_size - 0.5, bbox=backing, zorder=5, **centred)
+            ax.text(x, y, edge.label, size=font_size - 0.5, bbox=backing, zorder=5, **centred)
     low, high = places.min(axis=0), places.max(axis=0)
     ax.set(xlim=(low[0] - 0.42, high[0] + 0.42), ylim=(low[1] - 0.25, high[1] + 0.25))
     ax.set_aspect("equal")

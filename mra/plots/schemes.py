@@ -50,7 +50,8 @@ def _mapk(ax: Axes) -> None:
 
 
 def _p53(ax: Axes) -> None:
-    at, reactions = {}, []
+    at: dict[str, tuple[float, float]] = {}
+    reactions = []
     for row, (name, x) in enumerate([("ATM", 0.0), ("p53", 0.65), ("MDM2", 1.3)]):
         # Zero-width spaces make each source and sink a node of its own.
         made, lost = ("∅" + "\u200b" * (2 * row + side) for side in range(2))

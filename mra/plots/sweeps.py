@@ -89,7 +89,8 @@ def _draw_strip(ax: Axes, part: xr.Dataset, statistic: str, featured: list[str])
     ax.plot(series[others].T, color=PALE, linewidth=0.8, marker=".", markersize=2)
     intrinsic = part.intrinsic_bias.isel(sigma_eta=0, sigma_epsilon=0).to_numpy()
     for rank, name in enumerate(featured):
-        index, look = names.index(name), {"color": colour(rank), "linewidth": 0.9}
+        index = names.index(name)
+        look: dict = {"color": colour(rank), "linewidth": 0.9}
         ax.plot(series[index], marker=marker(rank), markersize=3.5, label=name, **look)
         if statistic == "bias":
             ax.axhline(intrinsic[index], linestyle=":", alpha=0.8, **look)
@@ -123,7 +124,7 @@ def curves(
     *,
     chance: bool = False,
 ) -> Figure:
-    """One panel per group. Each is a table with the axis `x` and one more, which gives the lines."""
+    """One panel per group. Each is a table with the axis `x`, and one more for the lines."""
     figure, axes = panels(1, len(groups), 3.0, sharey=True, squeeze=False)
     for ax, (title, table) in zip(axes.flat, groups.items(), strict=True):
         table = table.transpose(..., x)

@@ -32,4 +32,4 @@ def describe_columns(columns: Iterable[np.ndarray], batches: int = 0) -> dict[st
         [describe(column[part]) for part in batch_slices(len(column), batches)]
         for column in map(np.ascontiguousarray, columns)
     ]
-    return dict(zip(STATISTICS, np.moveaxis(table, -1, 0), strict=True))
+    return dict(zip(STATISTICS, np.transpose(table, (2, 0, 1)), strict=True))

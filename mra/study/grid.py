@@ -13,7 +13,7 @@ from mra.errors import InputError, check_choice, check_number
 from mra.perturbation.design import Assay, Design, strength_label
 from mra.perturbation.estimators import ESTIMATORS
 from mra.perturbation.model import Model
-from mra.stats.auc import EDGE_THRESHOLD, edges_and_gaps, signed_auc
+from mra.stats.scores import EDGE_THRESHOLD, edges_and_gaps, rms_error, signed_auc
 from mra.stats.summary import batch_slices, describe_columns
 from mra.study.executors import local_jobs, run_cells
 from mra.study.simulate import checked_draws, estimate
@@ -28,7 +28,7 @@ def designs(**settings: Any) -> list[Design]:
     """Every combination of the settings of Design. A list is swept; a tuple is one mixture."""
     for name in settings:
         check_choice("setting", name, SETTINGS)
-    axes = [
+    axes: list[list[Any]] = [
         list(values) if isinstance(values, list | range | np.ndarray) else [values]
         for values in settings.values()
     ]
@@ -96,8 +96,7 @@ def _summarise(
     columns = [estimates[:, i, j] for i, j in pairs]
     chunks = np.array_split(estimates, 1 + estimates.size // 1_000_000)
     auc = np.concatenate([signed_auc(chunk, truth, edge_threshold) for chunk in chunks])
-    squares = [np.einsum("dij,dij->d", miss, miss) for miss in (c - truth for c in chunks)]
-    error = np.sqrt(np.concatenate(squares) / len(pairs))
+    error = np.concatenate([rms_error(chunk, truth) for chunk in chunks])
     singular = np.isnan(error)
     error[singular] = np.inf
 

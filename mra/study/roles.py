@@ -7,7 +7,7 @@ import numpy as np
 
 from mra.perturbation.design import strength_label
 from mra.perturbation.model import Model
-from mra.stats.auc import edges_and_gaps
+from mra.stats.scores import edges_and_gaps
 
 
 def example_edge(model: Model) -> tuple[int, int]:

@@ -1,7 +1,8 @@
 """An SBML file as a Model, with libroadrunner to evaluate its rates."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,10 @@ from mra.perturbation.model import Model
 
 
 def read_sbml(
-    path: Path, nodes: Mapping[str, str] | None, settings: Mapping[str, float], additive: str
+    path: Path,
+    nodes: Mapping[str, str] | Sequence[str] | None,
+    settings: Mapping[str, float],
+    additive: str,
 ) -> Model:
     """nodes: measured species -> the species or parameter whose value p multiplies."""
     try:
@@ -22,7 +26,7 @@ def read_sbml(
     except RuntimeError as error:
         cause = str(error).strip().splitlines()[0]
         raise InputError(f"{path.name} is not valid SBML ({cause}). Export it again.") from None
-    compiled = runner.model
+    compiled: Any = runner.model
     if compiled.getNumEvents():
         raise InputError(f"{path.name} has events, which a steady state ignores. Remove them.")
     species = [*compiled.getFloatingSpeciesIds(), *compiled.getBoundarySpeciesIds()]

@@ -1,4 +1,4 @@
-"""How well estimated coefficients rank and sign the true edges."""
+"""How well estimated coefficients rank, sign and match the true edges."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,3 +31,9 @@ def signed_auc(
     rivals = np.ascontiguousarray(np.moveaxis(np.abs(estimates[..., gaps]), -1, 0))
     wins = sum((edge > rivals).sum(axis=0) for edge in signed)
     return wins / (edges.sum() * gaps.sum())
+
+
+def rms_error(estimates: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """(..., target, source) -> the root mean square error of the off-diagonal coefficients."""
+    miss = estimates - truth  # zero on the diagonal, where both are -1
+    return np.sqrt(np.einsum("...ij,...ij->...", miss, miss) / (truth.size - len(truth)))
