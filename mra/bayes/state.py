@@ -1,5 +1,6 @@
 """The arrays that the compiled steps of the sampler share. Levels are log fold changes."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "arcp", "nsz"},
 }
-entry_point = partial(compiled, **OPTIONS)
+entry_point: Callable = partial(compiled, **OPTIONS)
 # The inner steps allocate nothing, so they can go without numba's reference counting (_nrt),
 # which would otherwise take more time than the arithmetic. Python never calls them.
 INNER: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
