@@ -3,7 +3,7 @@
 import numpy as np
 
 nodes = ["kinase", "factor", "inhibitor"]
-start = [1.0, 1.0, 1.0, 1.0]  # the nodes, then the inhibitor's mRNA, which nobody measures
+start = [1.0, 1.0, 1.0, 1.0]  # the nodes, then the inhibitor's hidden mRNA
 
 
 def rates(x: np.ndarray, p: np.ndarray, stimulus: float = 4.0) -> list[float]:

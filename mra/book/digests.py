@@ -12,7 +12,7 @@ from importlib.metadata import version
 from mra.book import claims
 from mra.book.execute import LIBRARIES
 from mra.book.layout import Layout, badge, figure
-from mra.book.text import fenced, listing, markdown_table
+from mra.book.text import fenced, listing, markdown_table, settings_line
 
 Chapters = Mapping[str, Layout]
 
@@ -90,10 +90,7 @@ def _versions(_: Chapters) -> str:
 
 
 def _parameters(chapters: Chapters) -> str:
-    rows = [
-        [_link(layout), " · ".join(f"`{key}` {value}" for key, value in layout.in_effect.items())]
-        for layout in chapters.values()
-    ]
+    rows = [[_link(layout), settings_line(layout.in_effect)] for layout in chapters.values()]
     return markdown_table(["Chapter", "Values in effect"], rows)
 
 

@@ -13,7 +13,7 @@ from nbformat.v4 import new_markdown_cell
 
 from mra.book.editions import portable, tags
 from mra.book.execute import Run
-from mra.book.text import fenced, listing, markdown_table, text
+from mra.book.text import fenced, listing, markdown_table, settings_line, text
 
 Record = dict[str, Any]
 
@@ -104,8 +104,7 @@ class Layout:
 
     def _opening(self) -> str:
         boxes = [f":class: answer\n\n{record['answer']}" for record in self.of_kind("answer")]
-        line = " · ".join(f"`{name}` {value}" for name, value in self.in_effect.items())
-        values = fenced(f"Values in effect: {line}", "{div} in-effect")
+        values = fenced(f"Values in effect: {settings_line(self.in_effect)}", "{div} in-effect")
         return "\n\n".join([*(fenced(box, _box("Answer")) for box in boxes), values])
 
     @property

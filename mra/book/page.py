@@ -20,7 +20,7 @@ from matplotlib.figure import Figure
 
 from mra.book.claims import Claim, judge
 from mra.book.parameters import check_value
-from mra.book.text import column, markdown_table, number, text
+from mra.book.text import column, markdown_table, number, settings_line, text
 from mra.plots import style
 from mra.tables import to_csv
 
@@ -34,12 +34,12 @@ class Page:
             check_value(name, value)
         style.use()
         self.stand_in = getattr(system, "stand_in", False)
-        self.claims: list[Claim] = []
-        shown = {name: _show(value) for name, value in parameters.items() if value is not None}
-        if system is not None:
-            shown["additive"] = system.additive
-        line = " · ".join(f"`{name}` {value}" for name, value in shown.items())
-        _emit(f"Values in effect: {line}", "parameters", values=list(shown.items()))
+        self.in_effect(**parameters, additive=getattr(system, "additive", None))
+
+    def in_effect(self, **values: Any) -> None:
+        """Show parameters; also those whose values the chapter works out as it runs."""
+        shown = {name: _show(value) for name, value in values.items() if value is not None}
+        _emit(f"Values in effect: {settings_line(shown)}", "parameters", values=[*shown.items()])
 
     def say(self, markdown: str) -> None:
         """Prose. Pass names from a user's file or model through `text`."""
@@ -128,7 +128,6 @@ class Page:
         """Judge a claim (see claims.judge), show the verdict and enter it on the scorecard."""
         criterion.setdefault("stand_in", self.stand_in)
         claim = judge(statement, _line(measure), values, **criterion)
-        self.claims.append(claim)
         shown = f"> **{statement}** Verdict: *{claim.verdict}*.\n> Criterion: {claim.criterion}."
         _emit(f"{shown}\n> Measured: {claim.measured}.", "claim", **asdict(claim))
         return claim

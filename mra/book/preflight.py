@@ -25,8 +25,7 @@ def preflight(runs: Iterable[tuple[Chapter, Values]], scheduler: str | None) -> 
             models[repr(recipe)] = mra.load_model(*recipe)
         model = models[repr(recipe)]
         model.local_responses()
-        strengths = [*values.get("strengths", []), *values.get("reachable_strengths", [])]
-        for strength in [values.get("strength"), *strengths]:
+        for strength in [values.get("strength"), *values.get("strengths", [])]:
             if strength is not None:
                 model.perturbed_states(strength)
         checked_draws(values.get("draws"), model, mra.Design())

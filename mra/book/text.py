@@ -2,8 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
+
+NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
 def text(value: Any) -> str:
@@ -39,13 +41,17 @@ def with_error(value: float, error: float) -> str:
     if not 0 < error < math.inf:
         return f"{number(value)} ± {number(error)}"
     decimals = min(max(1 - math.floor(math.log10(error)), 0), 4)
-    return f"{value:z.{decimals}f} ± {error:.{decimals}f}".replace("-", "−")
+    return f"{value:z.{decimals}f} ± {error:.{decimals}f}".replace("-", "−").replace(" ", NO_BREAK)
 
 
 def listing(items: Iterable[Any], last: str = "and") -> str:
     """'a, b and c'."""
     words = [str(item) for item in items]
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def settings_line(values: Mapping[str, str]) -> str:
+    return " · ".join(f"`{name}`{NO_BREAK}{value}" for name, value in values.items())
 
 
 def markdown_table(

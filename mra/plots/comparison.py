@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import LogLocator, NullLocator
 
 from mra.bayes.curves import RESPONSE, hill
 from mra.bayes.posterior import Posterior
@@ -29,16 +30,23 @@ MAX_ROWS = 12
 def error_against_determinant(determinant: np.ndarray, errors: Mapping[str, np.ndarray]) -> Figure:
     """Each estimator's error on the same draws. The determinant is relative to its median."""
     figure, axes = panels(1, len(errors), 2.8, sharex=True, sharey=True)
-    relative = determinant / np.median(determinant)
+    relative = np.abs(determinant) / np.median(np.abs(determinant))
     for ax, tone, (title, error) in zip(axes, (ORANGE, BLUE), errors.items(), strict=True):
-        ax.axvline(0, color=GREY, linewidth=0.8)
         ax.scatter(relative, error, s=16, color=tone, alpha=0.7, linewidth=0)
-        ax.set(title=title, yscale="log")
+        ax.set(title=title, xscale="log", yscale="log")
     axes[0].set_ylabel("error of the network")
-    axes[0].yaxis.set_major_formatter("{x:g}")
-    axes[0].yaxis.set_minor_formatter("")
-    figure.supxlabel("determinant of the measured global responses, relative to its median")
+    for axis in (axes[0].xaxis, axes[0].yaxis):
+        plain_log_ticks(axis)
+    figure.supxlabel("size of the determinant of the global responses, relative to its median")
     return figure
+
+
+def plain_log_ticks(axis: Axis) -> None:
+    """Powers of ten on a long axis, and 1, 2, 5 on a short one, written without exponents."""
+    low, high = axis.get_view_interval()
+    axis.set_major_locator(LogLocator(subs=(1,) if high > 200 * low else (1, 2, 5)))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_locator(NullLocator())
 
 
 def catalogue(slope: float = 0.8, count: int = 10) -> Figure:
@@ -123,13 +131,15 @@ def reliability(bins: pd.DataFrame) -> Figure:
     return figure
 
 
-def shrinking(factors: np.ndarray, error: np.ndarray, auc: np.ndarray) -> Figure:
-    """What multiplying every estimate by one factor does to the two scores."""
-    figure, axes = panels(1, 2, 2.5, sharex=True)
-    for ax, (title, score) in zip(
-        axes, {"Mean error": error, "Signed AUC": auc}.items(), strict=True
-    ):
-        ax.plot(factors, score, color=ORANGE)
-        ax.set(title=title, ylim=(0, 1.05 * max(np.nanmax([*score, 0]), ax is axes[1])))
-    figure.supxlabel("factor by which every estimate is multiplied")
+def auc_by_setting(auc: pd.DataFrame) -> Figure:
+    """auc: one row per setting, one column per method."""
+    figure, ax = panels(height=2.7)
+    places = np.arange(len(auc))
+    for shift, tone, method in ((-0.18, ORANGE, "mean"), (0.18, BLUE, "bayes")):
+        ax.bar_label(
+            ax.bar(places + shift, auc[method], 0.34, color=tone, label=method), fmt="%.2f"
+        )
+    ax.set_xticks(places, [setting.replace(", ", "\n") for setting in auc.index])
+    ax.set(ylabel="mean signed AUC", ylim=(0, 1.08))
+    legend_above(figure, ax)
     return figure

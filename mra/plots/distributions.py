@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.cbook import boxplot_stats
@@ -148,6 +149,10 @@ def scatter_matrices(groups: Mapping[str, np.ndarray], nodes: Sequence[str]) -> 
             shade = colour(int(node)) if node == column // count else "#B4BAC2"
             x, y = column + scaled[:, column], row - scaled[:, row]
             ax.plot(x, y, ".", markersize=1.6, markeredgewidth=0, color=shade, alpha=0.7)
+            if node == column // count:
+                tilt = pd.Series(x).corr(pd.Series(y))
+                ends = np.array([-0.42, 0.42])
+                ax.plot(column + ends, row + tilt * ends, color=INK, linewidth=0.9)
         names = [short(node, 8) for node in nodes[:count]]
         labels = [f"{read} | {hit}" for read in names for hit in names]
         ax.set_xticks(range(size - 1), labels[:-1], rotation=90, size=8)
