@@ -14,6 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from mra.plots.style import BLUE, GREY, INK, colour, frame, legend_above, marker, panels, short
 
 GAUSSIAN_TAIL, CAUCHY_TAIL = 0.2, 0.5
+MOST_IQRS = 6  # how far an axis reaches beyond the quartiles
 MAX_POINTS = 2000  # more only slow the drawing down
 
 
@@ -43,7 +44,11 @@ def central_range(
     samples: Sequence[np.ndarray], *keep: float, cut: float = 0.02
 ) -> tuple[Any, Any]:
     """Axis limits that a few wild draws cannot stretch."""
-    ends = np.append([np.nanquantile(sample, [cut, 1 - cut]) for sample in samples], keep)
+    ends = np.array(keep)
+    for sample in samples:
+        low, q25, q75, high = np.nanquantile(sample, [cut, 0.25, 0.75, 1 - cut])
+        reach = MOST_IQRS * (q75 - q25)
+        ends = np.append(ends, [max(low, q25 - reach), min(high, q75 + reach)])
     margin = 0.05 * np.ptp(ends) or 0.1
     return ends.min() - margin, ends.max() + margin
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
 
-from mra.plots.style import BLUE, INK, RED, panels, short
+from mra.plots.style import BLUE, GREY, INK, RED, panels, short
 from mra.stats.scores import EDGE_THRESHOLD, edges_and_gaps
 
 HEADS = {
@@ -94,7 +94,11 @@ def draw_network(
 ) -> None:
     """The (target, source) local responses that are larger than `threshold`."""
     present = np.argwhere(edges_and_gaps(local, threshold)[0])
-    labelled = len(present) <= MAX_LABELLED_EDGES
+    if len(present) > (room := max(MAX_LABELLED_EDGES, 2 * len(nodes))):
+        note = f"the {room} strongest of {len(present)}"
+        ax.text(0.5, -0.02, note, transform=ax.transAxes, ha="center", size=8, color=GREY)
+        present = present[np.argsort(-np.abs(local[*present.T]))[:room]]
+    labelled = len(present) <= MAX_LABELLED_EDGES and len(nodes) <= 6
     edges = [signed_edge(nodes[j], nodes[i], local[i, j], labelled=labelled) for i, j in present]
     draw_graph(ax, nodes, edges, font_size=9 if len(nodes) < 7 else 8)
 
