@@ -62,7 +62,8 @@ def row(case: Case) -> str:
     for name, peer in case.peers.items():
         try:
             theirs = best_time(peer)
-            peers.append(f"{name}: {shown(theirs)} (**{theirs / seconds:,.1f}×**)")
+            ratio = float(f"{theirs / seconds:.3g}")
+            peers.append(f"{name}: {shown(theirs)} (**{ratio:,g}×**)")
         except Unavailable as reason:
             peers.append(f"{name}: skipped, {reason}")
     return f"| {case.job} | {shown(seconds)} | {memory:,.0f} | {'; '.join(peers)} |"

@@ -8,6 +8,7 @@ with each f_ij a Hill curve or absent, and a reading is blot x (e^y e^{sigma_eta
 sigma_epsilon N). The manual's page on the estimator gives the priors and the approximations.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,11 +59,13 @@ def infer(
     forbidden: np.ndarray | None = None,
     seed: int | np.random.Generator = 0,
     log_linear: bool = False,
+    jobs: int = 1,
 ) -> Posterior:
     """The posterior of the network behind an experiment.
 
     known, forbidden: boolean (target, source) edges that must, or cannot, exist.
     log_linear: make every edge a straight line in log fold changes, for comparison.
+    jobs: with 2, the chains run in pairs; the result is the same.
     """
     if not isinstance(seed, np.random.Generator):
         check_number("seed", seed, 0, whole=True)
@@ -79,9 +82,9 @@ def infer(
     affordable = max(FEWEST_SWEEPS, int(MOST_WORK / (nodes * samples.dose.size)))
     sweeps = min(SWEEPS, affordable)
 
-    start, rng = Anchor.of(samples), np.random.default_rng(seed)
+    start, streams = Anchor.of(samples), np.random.default_rng(seed)
 
-    def run_chain() -> Draws:
+    def run_chain(rng: np.random.Generator) -> Draws:
         """Each chain finds its own anchor, so that their agreement also vouches for that."""
         anchor, chain = start, Chain(start, len(samples.blot), rng)
         for remaining in reversed(range(ANCHORS + 1)):
@@ -91,12 +94,13 @@ def infer(
                 anchor = anchor.moved_to(warm_up)
         return chain.run(data, curves, sweeps)
 
-    runs = [run_chain()]
-    for _ in range(min(MOST_CHAINS, 2 * (affordable // sweeps)) - 1):
-        runs.append(run_chain())
-        errors = sampling_errors([run.chance for run in runs])
-        if errors.max() < TOLERANCE:
-            break
+    runs: list[Draws] = []
+    with ThreadPoolExecutor(jobs) as pool:
+        for _ in range(min(MOST_CHAINS // 2, affordable // sweeps)):
+            runs += pool.map(run_chain, streams.spawn(2))
+            errors = sampling_errors([run.chance for run in runs])
+            if errors.max() < TOLERANCE:
+                break
 
     chance = np.concatenate([run.chance for run in runs])
     response = np.concatenate([run.response for run in runs])

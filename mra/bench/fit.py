@@ -50,7 +50,7 @@ def fit(
     if method == "bayes":
         from mra.bayes.posterior import infer  # late, since it loads compiled code
 
-        posterior = infer(samples.experiment, known=present, forbidden=absent, seed=seed)
+        posterior = infer(samples.experiment, known=present, forbidden=absent, seed=seed, jobs=2)
         measures = np.array([getattr(posterior, name) for name in MEASURES])
         noise |= {"sigma_eta": posterior.sigma_eta, "sigma_epsilon": posterior.sigma_epsilon}
         notes += posterior.notes

@@ -4,12 +4,13 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
+from mra.errors import InputError
 
 MISSING = {
     *("", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "nan", "<na>", "null", "none"),
@@ -18,6 +19,7 @@ MISSING = {
 }
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
+_ONES = str.maketrans("23456789", "11111111")
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad]")
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ufffe\uffff]+")
 _NOTATIONS = {
@@ -60,8 +62,18 @@ def meanings(text: str) -> dict[str, float]:
 
 def is_value(cell: str) -> bool:
     """Whether a cell holds a number, or says that one is missing."""
-    text = clean(cell)
+    return _is_value(_shape(cell))
+
+
+@lru_cache(maxsize=1024)
+def _is_value(shape: str) -> bool:
+    text = clean(shape)
     return bool(text and meanings(text))
+
+
+def _shape(text: str) -> str:
+    """With 1 for every digit but 0. A table has few shapes, so they are quick to examine."""
+    return text.translate(_ONES)
 
 
 def parse_columns(
@@ -103,13 +115,16 @@ def _floats(cells: Sequence[str]) -> tuple[np.ndarray, set[str]]:
     marks = _decimal_marks(cells[:100])
     if marks == {","} and "." not in text:
         cells = text.replace(",", ".").split("\0")
-    values = np.array(["nan" if cell.lower() in MISSING else cell for cell in cells], dtype=float)
+    try:
+        values = np.fromiter(map(float, cells), float, len(cells))
+    except ValueError:  # only now is it worth looking for missing values
+        values = np.array([math.nan if cell.lower() in MISSING else float(cell) for cell in cells])
     return values, marks or _decimal_marks(cells)
 
 
 def _decimal_marks(cells: Iterable[str]) -> set[str]:
     """The decimal marks that some cell proves: 0,5 and 1.234,5 both prove a comma."""
-    shapes = set(re.sub("[2-9]", "1", "\0".join(cells)).split("\0"))  # few, so this is quick
+    shapes = set(_shape("\0".join(cells)).split("\0"))
     options = (meanings(clean(shape)) for shape in shapes if "e" not in shape.lower())
     return {mark for option in options if len(option) == 1 for mark in option}
 

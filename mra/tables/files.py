@@ -7,7 +7,7 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
-from ..errors import InputError
+from mra.errors import InputError
 
 MAX_BYTES = 100_000_000
 MAX_CELLS = 10_000_000

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..errors import InputError
-from .cells import check_names, clean, is_value, parse_columns
-from .files import WORKBOOKS, check_size, text_rows, workbook_rows
+from mra.errors import InputError
+from mra.tables.cells import check_names, clean, is_value, parse_columns
+from mra.tables.files import WORKBOOKS, check_size, text_rows, workbook_rows
 
 SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average", "median", "sd", "sem"}
 

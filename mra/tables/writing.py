@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from .cells import FORMULA_STARTS, is_value
+from mra.tables.cells import FORMULA_STARTS, is_value
 
 
 def to_csv(frame: pd.DataFrame, digits: int = 6) -> str:
