@@ -1,4 +1,4 @@
-"""The one error that users are meant to read, and the checks that every layer shares."""
+"""The one error that users should read, and the checks and phrases that all layers share."""
 
 import difflib
 import math
@@ -38,3 +38,13 @@ def missing_extra(extra: str, purpose: str) -> InputError:
     return InputError(
         f"{purpose} needs the optional extra '{extra}'. Install it with: pip install {package}"
     )
+
+
+def listing(names: Iterable[Any], most: int = 8) -> str:
+    """For a message: 'a, b, c and 5 more'."""
+    words = [str(name) for name in names]
+    return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if words[most:] else "")
+
+
+def counted(count: Any, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

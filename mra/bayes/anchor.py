@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mra.bayes import priors
-from mra.bayes.samples import Samples, group_means, group_sums
+from mra.bayes.samples import Samples
 from mra.bayes.state import Draws, Evidence
+from mra.stats.grouped import mean_by, sum_by
 
 UNDETECTED = 0.01  # first guess at a level that only ever read zero, as a share of its blot
 LONGEST_STEP = 1.5
@@ -25,14 +26,13 @@ class Anchor:
     @classmethod
     def of(cls, samples: Samples) -> "Anchor":
         """A first guess, reading = blot x level, in squares so that negative readings can join."""
-        squares = np.where(samples.values == 0, UNDETECTED, samples.values) ** 2
-        blot = np.ones((len(squares), samples.blot.max() + 1))
+        squares = np.where(samples.values == 0, UNDETECTED, samples.values).T ** 2
+        blot = np.ones((samples.blot.max() + 1, len(samples.values)))
         for _ in range(3):
-            level = group_means(squares / blot[:, samples.blot], samples.condition)
-            level = np.nan_to_num(level, nan=1)
-            expected = group_sums(level[:, samples.condition] * samples.seen, samples.blot)
-            blot = (group_sums(squares, samples.blot) + 1e-12) / (expected + 1e-12)
-        levels = np.log(level) / 2
+            level = np.nan_to_num(mean_by(samples.condition, squares / blot[samples.blot]), nan=1)
+            expected = sum_by(samples.blot, level[samples.condition] * samples.seen.T)
+            blot = (sum_by(samples.blot, squares) + 1e-12) / (expected + 1e-12)
+        levels, blot = np.log(level.T.copy()) / 2, blot.T.copy()
         # Perturbations move a node either way or, in a large network, mostly not at all.
         baseline = np.median(levels, axis=1, keepdims=True)
         if len(levels) <= 5 and samples.is_control.any():

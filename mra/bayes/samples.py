@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mra.perturbation.experiment import Experiment
+from mra.stats.grouped import count_by, mean_by, sum_by
 
 KNOCKOUT = 1e-3  # the fraction that stands for "nothing left" on a log scale
 
@@ -36,20 +37,20 @@ class Samples:
         blot, strength = keys[:, 0].astype(int), keys[:, 1:]
 
         # Technical repeats share their biological noise, so together they count once.
-        readings = np.where(np.isfinite(experiment.readings), experiment.readings, np.nan).T
-        means = group_means(readings, sample)
-        size = group_means(np.abs(means), blot)[:, blot]
-        size[~(group_means(means, blot)[:, blot] > 0)] = np.nan  # nothing detected: no scale
-        scatter = ((readings - means[:, sample]) / size[:, sample]) ** 2
-        repeats = group_sums(~np.isnan(scatter), sample).clip(1)
-        errors = (group_sums(scatter, sample) / repeats).sum(axis=1)
-        technical = np.sqrt(errors / (repeats - 1).sum(axis=1).clip(1))
+        readings = np.where(np.isfinite(experiment.readings), experiment.readings, np.nan)
+        means = mean_by(sample, readings)
+        size = mean_by(blot, np.abs(means))[blot]
+        size[~(mean_by(blot, means)[blot] > 0)] = np.nan  # nothing detected: no scale
+        scatter = ((readings - means[sample]) / size[sample]) ** 2
+        repeats = count_by(sample, scatter).clip(1)
+        errors = (sum_by(sample, scatter) / repeats).sum(axis=0)
+        technical = np.sqrt(errors / (repeats - 1).sum(axis=0).clip(1))
         # Rounding removes the last bits, in which two choices of unit would differ.
-        values = (means / size).astype(np.float32).astype(float, order="C")
+        values = (means / size).T.astype(np.float32).astype(float, order="C")
 
         strength, condition = np.unique(strength, axis=0, return_inverse=True)
         dose = np.where(strength < 0, np.nan, np.log(strength.clip(KNOCKOUT))).T.copy()
-        unscaled = int((~np.isnan(readings) & np.isnan(size[:, sample])).sum())
+        unscaled = int((~np.isnan(readings) & np.isnan(size[sample])).sum())
         return cls(values, condition, blot, dose, technical.round(6), unscaled)
 
     @property
@@ -64,16 +65,3 @@ class Samples:
     @property
     def is_replicated(self) -> bool:
         return bool((np.bincount(self.condition)[~self.is_control] > 1).any())
-
-
-def group_sums(values: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """(node, sample) -> (node, group), with NaN as 0."""
-    sums = np.zeros((group.max() + 1, len(values)))
-    np.add.at(sums, group, np.where(np.isnan(values), 0, values).T)
-    return sums.T.copy()
-
-
-def group_means(values: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """(node, sample) -> (node, group); NaN for a group without a value."""
-    with np.errstate(invalid="ignore"):
-        return group_sums(values, group) / group_sums(~np.isnan(values), group)

@@ -5,19 +5,10 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from mra.bench.classical import ASSUMED_EPSILON, ASSUMED_ETA
-from mra.bench.groups import (
-    Contrasts,
-    control_levels,
-    count_by,
-    describe,
-    first_rows,
-    mean_by,
-    number_rows,
-    pooled_sd,
-)
-from mra.bench.names import listing
+from mra.bench.groups import Contrasts, control_levels, describe, first_rows, number_rows, pooled_sd
 from mra.bench.samples import Samples
-from mra.errors import InputError
+from mra.errors import InputError, listing
+from mra.stats.grouped import count_by, mean_by
 
 WEAK = 1.5  # our choice: a perturbation that changes its node less than this many times is weak
 

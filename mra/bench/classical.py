@@ -10,17 +10,10 @@ import numpy as np
 from scipy.special import expit, stdtrit
 
 from mra.bench.determined import usable
-from mra.bench.groups import (
-    Contrasts,
-    count_by,
-    first_rows,
-    mean_by,
-    number_rows,
-    pooled_sd,
-    sum_by,
-)
+from mra.bench.groups import Contrasts, first_rows, number_rows, pooled_sd
 from mra.perturbation.estimators import regress_target
 from mra.perturbation.responses import global_responses, invert
+from mra.stats.grouped import count_by, mean_by, sum_by
 
 CLASSICAL = ("mean", "pooled", "ols", "tls")
 # Our choices. Where nothing is replicated we assume this noise, as shares of a reading and of

@@ -8,11 +8,11 @@ from mra.bench.canonical import canonical
 from mra.bench.classical import CLASSICAL, estimate
 from mra.bench.determined import determined_edges
 from mra.bench.groups import Contrasts
-from mra.bench.names import Edges, Nodes, counted, listing
+from mra.bench.names import Edges, Nodes
 from mra.bench.result import MEASURES, Fit
 from mra.bench.samples import read_samples
 from mra.bench.screening import screen
-from mra.errors import InputError, check_choice, check_number
+from mra.errors import InputError, check_choice, check_number, counted, listing
 
 
 def fit(

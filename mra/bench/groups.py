@@ -8,6 +8,7 @@ import numpy as np
 
 from mra.perturbation.experiment import Experiment
 from mra.perturbation.responses import global_responses
+from mra.stats.grouped import count_by, mean_by
 
 
 def number_rows(rows: np.ndarray) -> np.ndarray:
@@ -19,22 +20,6 @@ def number_rows(rows: np.ndarray) -> np.ndarray:
 
 def first_rows(group: np.ndarray) -> np.ndarray:
     return np.unique(group, return_index=True)[1]
-
-
-def sum_by(group: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """(group, column) sums of (row, column) values, skipping NaN."""
-    sums = np.zeros((group.max() + 1, values.shape[1]))
-    np.add.at(sums, group, np.nan_to_num(values))
-    return sums
-
-
-def count_by(group: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return sum_by(group, 1.0 * ~np.isnan(values))
-
-
-def mean_by(group: np.ndarray, values: np.ndarray) -> np.ndarray:
-    with np.errstate(invalid="ignore"):
-        return sum_by(group, values) / count_by(group, values)
 
 
 def pooled_sd(group: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

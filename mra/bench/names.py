@@ -3,11 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 
-from mra.errors import InputError
+from mra.errors import InputError, listing
 from mra.tables.cells import clean
 
 Edges = Iterable[str | Sequence[str]] | str
@@ -16,16 +15,6 @@ Edges = Iterable[str | Sequence[str]] | str
 def key(name: str) -> str:
     """What is left of a name when case, spaces and underscores do not count."""
     return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
-
-
-def listing(names: Iterable[Any], most: int = 8) -> str:
-    names = [str(name) for name in names]
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
-
-
-def counted(count: Any, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 class Nodes:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mra.bench.names import counted
+from mra.errors import counted
 from mra.perturbation.design import Assay, Design, strength_label
 from mra.perturbation.model import Model
 

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 
 from mra.bench.checks import fold_changes
 from mra.bench.samples import Samples
+from mra.tables import to_graphml
 
 MEASURES = ["coefficient", "lower", "upper", "probability"]
 # Our choices: the probabilities at which we call an edge or doubt it, and a small coefficient.
@@ -70,19 +70,6 @@ class Fit:
 
     def graphml(self, above: float = 0.5) -> str:
         """All nodes, and the edges with a probability `above` this, for Cytoscape."""
-        add = ElementTree.SubElement
-        root = ElementTree.Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
-        keys = [("name", "node", "string"), ("interaction", "edge", "string")]
-        for name, owner, kind in keys + [(name, "edge", "double") for name in MEASURES]:
-            add(root, "key", {"id": name, "for": owner, "attr.name": name, "attr.type": kind})
-        graph = add(root, "graph", edgedefault="directed")
-        for node in sorted(self.nodes):
-            add(add(graph, "node", id=node), "data", key="name").text = node
-        for edge in self.edges[self.edges["probability"] > above].to_dict("records"):
-            element = add(graph, "edge", source=edge["source"], target=edge["target"])
-            sign = "activates" if edge["coefficient"] > 0 else "inhibits"
-            add(element, "data", key="interaction").text = sign
-            for name in MEASURES:
-                add(element, "data", key=name).text = f"{edge[name]:.6g}"
-        ElementTree.indent(root)
-        return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True).decode() + "\n"
+        edges = self.edges[self.edges["probability"] > above]
+        sign = np.where(edges["coefficient"] > 0, "activates", "inhibits")
+        return to_graphml(sorted(self.nodes), edges.assign(interaction=sign))

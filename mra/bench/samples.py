@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mra.bench.names import Nodes, key, listing
-from mra.errors import InputError, check_choice
+from mra.bench.names import Nodes, key
+from mra.errors import InputError, check_choice, listing
 from mra.perturbation.experiment import Experiment
 from mra.perturbation.model import MAX_STRENGTH
 from mra.tables.cells import check_names, clean, meanings, numeric_columns

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 
 from mra.bench.groups import control_levels, describe, number_rows
-from mra.bench.names import counted, listing
 from mra.bench.samples import Samples
-from mra.errors import InputError
+from mra.errors import InputError, counted, listing
 from mra.perturbation.experiment import Experiment
 
 SLIP = 50  # a reading this many times off its replicates is taken for a slip of the hand

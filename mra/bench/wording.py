@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from mra.bench.names import counted, listing
 from mra.bench.result import CALLED, SMALL, Fit
+from mra.errors import counted, listing
 
 Escape = Callable[[str], str]  # keeps the names of nodes from being read as markup
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from mra.errors import InputError, check_number
+from mra.errors import InputError, check_number, listing
 from mra.observational.correlation import covariance
 from mra.observational.linear import MAX_VALUES, LinearNetwork
 from mra.observational.structure import Learner, Networks
-from mra.observational.table import MIN_ROWS, listing, observations, standardise
+from mra.observational.table import MIN_ROWS, observations, standardise
 
 PAPER_COLUMNS = ["Plcg", "PIP3", "PIP2"]
 

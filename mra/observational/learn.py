@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mra.errors import InputError, check_number
+from mra.errors import InputError, check_number, listing
 from mra.observational.confidence import SOLID, edge_table, estimated_threshold
 from mra.observational.correlation import covariance
 from mra.observational.structure import Learner, Networks
-from mra.observational.table import listing, observations, standardise
+from mra.observational.table import observations, standardise
+from mra.tables import to_graphml
 
 MAX_RESAMPLES = 100_000
 MAX_WORK = 10_000_000_000  # in tests, or their equal in arithmetic: some minutes
@@ -33,11 +34,7 @@ class LearnedNetwork:
 
     def graphml(self) -> str:
         """All nodes and the edges of `network`, for Cytoscape. Mind each edge's `directed`."""
-        import networkx as nx  # late, since it is slow to import
-
-        graph = nx.from_pandas_edgelist(self.network, edge_attr=True, create_using=nx.DiGraph)
-        graph.add_nodes_from((node, {"name": node}) for node in self.nodes)
-        return "\n".join(nx.generate_graphml(graph, named_key_ids=True)) + "\n"
+        return to_graphml(self.nodes, self.network)
 
 
 def learn(

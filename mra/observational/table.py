@@ -1,12 +1,12 @@
 """From a user's table to numbers that the tests can trust, with a note on all that is left out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from mra.errors import InputError, check_choice
+from mra.errors import InputError, check_choice, listing
 from mra.observational.correlation import correlation, covariance
 from mra.tables import numeric_columns
 
@@ -23,12 +23,6 @@ class Observations:
     names: list[str]
     rows: pd.Index
     notes: list[str]
-
-
-def listing(items: Iterable, most: int = 8) -> str:
-    """'a, b, c and 5 more'."""
-    words = [str(item) for item in items]
-    return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if words[most:] else "")
 
 
 def observations(

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from mra.bench.names import counted
 from mra.bench.plan import MEASURES, Plan
+from mra.errors import counted
 from mra.perturbation.design import strength_label
 from mra.plots.network import draw_network
 from mra.plots.style import GREY, INK, PALE, colour, marker, panels

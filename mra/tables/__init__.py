@@ -2,6 +2,6 @@
 
 from mra.tables.cells import numeric_columns
 from mra.tables.reading import read_table
-from mra.tables.writing import to_csv
+from mra.tables.writing import to_csv, to_graphml
 
-__all__ = ["numeric_columns", "read_table", "to_csv"]
+__all__ = ["numeric_columns", "read_table", "to_csv", "to_graphml"]

@@ -1,5 +1,6 @@
 """Write a table that is safe to open in a spreadsheet."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -31,3 +32,12 @@ def to_csv(frame: pd.DataFrame, digits: int = 6) -> str:
 def _as_text(cell: Any) -> Any:
     is_text = isinstance(cell, str) and not is_value(cell)
     return f"'{cell}" if is_text and cell.lstrip(" ").startswith(FORMULA_STARTS) else cell
+
+
+def to_graphml(nodes: Sequence[str], edges: pd.DataFrame) -> str:
+    """For Cytoscape. Beside `source` and `target`, every column becomes an edge's attribute."""
+    import networkx as nx  # late, since it is slow to import
+
+    graph = nx.from_pandas_edgelist(edges, edge_attr=True, create_using=nx.DiGraph)
+    graph.add_nodes_from((node, {"name": node}) for node in nodes)
+    return "\n".join(nx.generate_graphml(graph, named_key_ids=True)) + "\n"
