@@ -34,6 +34,9 @@ class Claim:
     def holds(self) -> bool:
         return self.outcome == HOLDS
 
+    def _ipython_display_(self) -> None:
+        """The page has shown it already, so a cell that ends on a claim adds nothing."""
+
     def pick(self, holds: str, partly: str, fails: str | None = None) -> str:
         """The sentence that is true of this run. Without `fails`, `partly` serves for both."""
         if self.outcome == UNTESTABLE:
