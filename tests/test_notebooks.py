@@ -53,7 +53,7 @@ def test_stores_text_outputs_only(chapter):
 @each_chapter
 def test_the_student_edition_has_the_exercises_but_no_solution(chapter):
     full, student = (nbformat.writes(read_edition(chapter, name)) for name in ["full", "student"])
-    assert "{solution" not in student
+    assert "{solution" not in student and not re.search("`mra run (?!--student)", student)
     assert student.count("{exercise}") == full.count("{exercise}")
     for stub in (c for c in chapter.cells if "stub" in c["metadata"].get("tags", [])):
         name = re.search(r"def \w+\(", stub["source"])[0]

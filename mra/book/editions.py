@@ -23,6 +23,8 @@ def read_edition(chapter: Chapter, edition: str) -> NotebookNode:
             cell.outputs, cell.execution_count = [], None
     if edition == "student":
         notebook.cells = _without_solutions(notebook.cells)
+        for cell in notebook.cells:  # or a rerun would show the solutions after all
+            cell.source = cell.source.replace("`mra run ", "`mra run --student ")
     if edition == "report":
         lesson = takewhile(lambda cell: not cell.source.startswith("## Exercises"), notebook.cells)
         notebook.cells = [cell for cell in lesson if "course" not in tags(cell)]

@@ -112,7 +112,7 @@ class Layout:
         return dict(pair for record in self.of_kind("parameters") for pair in record["values"])
 
     def _closing(self) -> str:
-        command = ["mra", "run", self.name]
+        command = ["mra", "run", *["--student"] * (self.run.edition == "student"), self.name]
         for name, value in self.run.values.items():
             command += ["-p", name, value if isinstance(value, str) else json.dumps(value)]
         rows = [
