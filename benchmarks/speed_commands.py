@@ -17,11 +17,11 @@ from mra.book.sources import PACKAGE
 
 def cases() -> Iterator[Case]:
     with tempfile.TemporaryDirectory() as scratch:
-        # An empty cache, so that the cold build pays for all compilation.
-        env = os.environ | {"NUMBA_CACHE_DIR": str(Path(scratch, "numba"))}
 
-        def mra(*arguments: object, cwd: Path = Path(scratch)) -> None:
+        def mra(*arguments: object, cwd: Path = Path(scratch), cache: str = "numba") -> None:
             line = [sys.executable, "-m", "mra", *map(str, arguments)]
+            # A cache that starts empty, so that the cold build pays for all compilation.
+            env = os.environ | {"NUMBA_CACHE_DIR": str(Path(scratch, cache))}
             subprocess.run(line, cwd=cwd, env=env, check=True, capture_output=True)
 
         once = partial(Case, warm_up=False)
@@ -41,6 +41,7 @@ def cases() -> Iterator[Case]:
             yield once("`mra refresh auc`", partial(mra, "refresh", "auc", cwd=copy))
 
         for command, file in [("fit", EXAMPLE), ("learn", PACKAGE / "data" / "sachs.csv")]:
+            yield once(f"`mra {command}`, first use", partial(mra, command, file, cache=command))
             yield Case(f"`mra {command}` on the shipped file", partial(mra, command, file))
             yield once(f"`mra {command} --report`", partial(mra, command, file, "--report", "out"))
 

@@ -34,15 +34,18 @@ def cases() -> Iterator[Case]:
             for name, style in {"": {}, ", decimal commas": {"sep": ";", "decimal": ","}}.items():
                 frame.to_csv(path, index=False, **style)
                 peers = {"pandas, told the format": partial(pd.read_csv, path, **style)}
-                yield Case(f"read_table, {rows:,} × 20{name}", partial(mra.read_table, path), peers)
+                yield Case(
+                    f"`read_table`, {rows:,} × 20{name}", partial(mra.read_table, path), peers
+                )
+    yield Case(f"`to_csv`, {rows:,} × 20", partial(mra.to_csv, frame))
 
     for nodes, replicates in [(4, 3), (4, 30), (10, 3), (100, 3)]:
         model, design = sparse_model(nodes, rng), Design(0.2, replicates)
         table = sample_sheet(model, design, Assay.of(model, design).measure(1, rng)[0])
         for method in METHODS if replicates == 3 and nodes != 10 else ["mean", "bayes"]:
-            job = f"fit, {method}, {nodes} nodes, {replicates} replicates"
+            job = f"`fit`, `{method}`, {nodes} nodes, {replicates} replicates"
             yield Case(job, partial(mra.fit, table, method))
 
     for nodes, budget in [(3, 30), (3, 300), (10, 100)]:
-        job = f"plan, {nodes} nodes, {budget} samples"
+        job = f"`plan`, {nodes} nodes, {budget} samples"
         yield Case(job, partial(mra.plan, sparse_model(nodes, rng), budget=budget))

@@ -47,11 +47,11 @@ def pybnesian_pc(frames: list[pd.DataFrame]) -> None:
         pybnesian.PC().estimate(pybnesian.LinearCorrelation(frame), alpha=0.01)
 
 
-def random_table(nodes: int, rng: np.random.Generator) -> pd.DataFrame:
+def random_table(nodes: int, rng: np.random.Generator, rows: int = ROWS) -> pd.DataFrame:
     """Samples of a random acyclic network with about as many edges as nodes."""
     edges = np.tril(rng.random((nodes, nodes)) < 2 / nodes, -1)
     weights = rng.uniform(0.4, 1, edges.shape) * rng.choice([-1, 1], edges.shape)
-    values = LinearNetwork(edges * weights, np.ones(nodes)).sample(ROWS, 1, rng)[0]
+    values = LinearNetwork(edges * weights, np.ones(nodes)).sample(rows, 1, rng)[0]
     return pd.DataFrame(values[:, rng.permutation(nodes)]).add_prefix("V")
 
 
@@ -103,6 +103,10 @@ def cases() -> Iterator[Case]:
                 },
             )
     yield Case(f"learn, gs: {REPEATS} resamples of 200 variables", partial(mra.learn, tables[200]))
+    for rows in (10_000, 100_000):
+        table = random_table(20, rng, rows)
+        job = f"learn, gs: {REPEATS} resamples of 20 variables, {rows:,} rows"
+        yield Case(job, partial(mra.learn, table))
     yield Case("learn: Sachs cells in a new process, with imports", partial(new_process, True))
     yield Case(
         "learn: the same on first use, with compilation", partial(new_process, False), warm_up=False

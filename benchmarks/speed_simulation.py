@@ -82,6 +82,13 @@ def cases() -> Iterator[Case]:
     job = partial(mra.signed_auc, estimates, mapk.local_responses())
     yield Case("`signed_auc`, 1,000,000 draws", job)
 
+    draw = partial(mra.readings, mapk, mra.Design(replicates=1), 1_000_000)
+    yield Case("`readings`, 1,000,000 draws", draw)
+    yield Case("`global_responses` of those", job := partial(mra.global_responses, *draw()))
+    yield Case("`local_from_global` of those", partial(mra.local_from_global, job()))
+    sweep = {"strength": np.linspace(0, 0.9, 100), "replicates": range(1, 101)}
+    yield Case("`designs`, 10,000 of them", partial(mra.designs, **sweep))
+
     for nodes, draws in [(n, d) for n in (3, 10, 30) for d in (10_000, 100_000)] + [(10, 10**6)]:
         job = partial(mra.grid, cascade(nodes), draws=draws)
         yield Case(f"`grid`, one design, {nodes} nodes, {draws:,} draws", job)

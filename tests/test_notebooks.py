@@ -86,7 +86,9 @@ def test_part_one_runs_on_other_models(model, root, tmp_path):
     for run in runs:
         cells = nbformat.read(run.result, as_version=4).cells
         words = shown(cells)
-        assert model in words and "`draws` 200" in " ".join(words.split()) and "**Answer.**" in words
+        assert (
+            model in words and "`draws` 200" in " ".join(words.split()) and "**Answer.**" in words
+        )
         assert "Not yet" in words and "Correct." not in words
         assert not re.search(r"\bnan\b", words) and '"stderr"' not in run.result.read_text("utf-8")
         if run.chapter.name != "workflow":  # which compares the two test beds
