@@ -49,7 +49,7 @@ def search(
 ) -> pd.DataFrame:
     """Score a ladder of sizes of each layout, then bisect towards the cheapest that will do."""
     ladders = {
-        repeated(layout, times)
+        repeated(layout, int(times))
         for layout in kinds
         if (most := most_repeats(layout, nodes, budget))
         for times in np.geomspace(1, most, STEPS).round()
