@@ -1,6 +1,7 @@
 """Checks that need the science or a file, made once before any kernel starts."""
 
 from collections.abc import Iterable
+from functools import cache
 
 import mra
 from mra.book.parameters import TABLE_PARAMETERS, Values
@@ -14,10 +15,11 @@ def preflight(runs: Iterable[tuple[Chapter, Values]], scheduler: str | None) -> 
     if scheduler:
         connect(scheduler).close()
     models = {}
+    check_table = cache(mra.read_table)  # several chapters may name one file
     for chapter, changed in runs:
         values = {name: p.default for name, p in chapter.parameters.items()} | changed
         for table in filter(None, map(changed.get, TABLE_PARAMETERS)):
-            mra.read_table(table)
+            check_table(table)
         if "model" not in values or not changed:
             continue
         recipe: list = [values["model"], *map(values.get, ["nodes", "settings", "additive"])]

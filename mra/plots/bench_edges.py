@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 
 from mra.bench.result import CALLED, SMALL, Fit
 from mra.plots.bench import label_rows
-from mra.plots.network import MAX_LABELLED_EDGES, draw_graph, signed_edge
+from mra.plots.network import MAX_LABELLED_EDGES, draw_graph, leading_edges, signed_edge
 from mra.plots.style import (
     BLUE,
     GREY,
@@ -52,8 +52,7 @@ def forest(result: Fit) -> Figure:
 def drawn_edges(result: Fit) -> pd.DataFrame:
     """The called edges, most probable first, for as long as their nodes fit in one drawing."""
     called = result.verdicts[result.verdicts["verdict"].isin(CALLED)].head(MAX_DRAWN_EDGES)
-    ends = pd.Series(called[["source", "target"]].to_numpy().ravel())
-    return called[(~ends.duplicated()).cumsum().to_numpy()[1::2] <= MAX_DRAWN_NODES]
+    return leading_edges(called, MAX_DRAWN_NODES)
 
 
 def network(result: Fit) -> Figure:

@@ -23,6 +23,7 @@ from mra.plots.style import (
     panels,
     short,
 )
+from mra.study.comparison import BINS
 
 MAX_ROWS = 12
 
@@ -125,7 +126,7 @@ def reliability(bins: pd.DataFrame) -> Figure:
     ax.plot(bins.stated, bins.actual, "o-", color=BLUE, label="bayes")
     ax.set(title="Reliability", ylabel="share that are true edges")
     ax.legend(loc="upper left")
-    counts.bar(np.floor(bins.stated * 10).clip(0, 9) / 10 + 0.05, bins["count"], 0.09, color=GREY)
+    counts.bar((bins.index + 0.5) / BINS, bins["count"], 0.9 / BINS, color=GREY)
     counts.set(title="How often each is stated", ylabel="pairs of nodes")
     figure.supxlabel("stated probability of an edge")
     return figure

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mra.observational.confidence import HIDDEN, SOLID
-from mra.plots.network import Edge, draw_graph
+from mra.plots.network import Edge, draw_graph, leading_edges
 from mra.plots.style import BLUE, GREY, INK, ORANGE, RED, frame, panels, short
 
 TRIANGLE = [(-0.9, 0.55), (0.9, 0.55), (0.0, -0.75)]
@@ -73,8 +73,7 @@ def triangle_frame(nodes: Sequence[str], titled: Mapping[str, pd.DataFrame]) -> 
 
 def drawable(edges: pd.DataFrame) -> pd.DataFrame:
     """The leading rows of `edges` that together join at most MAX_DRAWN_NODES nodes."""
-    ends = pd.Series(edges[["source", "target"]].to_numpy().ravel())
-    return edges[(~ends.duplicated()).cumsum().to_numpy()[1::2] <= MAX_DRAWN_NODES]
+    return leading_edges(edges, MAX_DRAWN_NODES)
 
 
 def learned_network(nodes: Sequence[str], edges: pd.DataFrame, threshold: float) -> Figure:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
@@ -80,6 +81,12 @@ def draw_graph(
     ax.set(xlim=(low[0] - 0.42, high[0] + 0.42), ylim=(low[1] - 0.25, high[1] + 0.25))
     ax.set_aspect("equal")
     ax.set_axis_off()
+
+
+def leading_edges(edges: pd.DataFrame, most_nodes: int) -> pd.DataFrame:
+    """The first rows of `edges` that together join no more than that many nodes."""
+    ends = pd.Series(edges[["source", "target"]].to_numpy().ravel())
+    return edges[(~ends.duplicated()).cumsum().to_numpy()[1::2] <= most_nodes]
 
 
 def signed_edge(source: str, target: str, value: float, *, labelled: bool = True) -> Edge:

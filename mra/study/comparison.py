@@ -1,13 +1,13 @@
 """Set the Bayesian estimator against the mean of GRCs, on the same simulated readings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
-from mra.bayes.posterior import infer
+from mra.bayes.posterior import Posterior, infer
 from mra.errors import InputError
 from mra.perturbation import estimators
 from mra.perturbation.design import Assay, Design, strength_label
@@ -34,6 +34,7 @@ class Comparison:
     fits: pd.DataFrame
     pairs: pd.DataFrame
 
+    @cached_property
     def by_setting(self) -> pd.DataFrame:
         """Rows (network, setting), columns (measure, method)."""
         cells = self.fits.groupby([*CELL, "method"], sort=False)
@@ -46,20 +47,20 @@ class Comparison:
 
     def gains(self, measure: str = "median", method: str = "bayes") -> pd.Series:
         """How many times lower the method's error is than that of the mean, in each cell."""
-        errors = self.by_setting()[measure]
+        errors = self.by_setting[measure]
         return errors["mean"] / errors[method]
 
     def reliability(self) -> pd.DataFrame:
-        """Pairs binned by probability: the mean `stated`, the `actual` share of edges, `count`."""
+        """Per bin of probability: the mean `stated`, the `actual` share of edges, and `count`."""
         pairs = self.pairs[self.pairs.method == "bayes"]
         bins = pairs.groupby(np.minimum(pairs.probability * BINS, BINS - 1).astype(int))
         columns = {"stated": bins.probability.mean(), "actual": bins.is_edge.mean()}
-        return pd.DataFrame(columns | {"count": bins.size()}).reset_index(drop=True)
+        return pd.DataFrame(columns | {"count": bins.size()}).rename_axis("bin")
 
     def scores(self, method: str = "bayes") -> pd.Series:
         """The headline measures. Gains are geometric means over networks and settings."""
         median, tail = (np.log(self.gains(measure, method)) for measure in ("median", "tail"))
-        misranked = self.by_setting()["misranked"].mean()
+        misranked = self.by_setting["misranked"].mean()
         edges = self.pairs[(self.pairs.method == method) & self.pairs.is_edge]
         width, miss = edges.upper - edges.lower, (edges.coefficient - edges.true).abs()
         bins = self.reliability()
@@ -115,8 +116,8 @@ def _fit_cell(
     readings = assay.measure(draws, rng)
     edges, gaps = edges_and_gaps(truth)
     off_diagonal = edges | gaps
-    methods = {
-        "bayes": partial(infer),
+    methods: dict[str, Callable[..., Posterior]] = {
+        "bayes": infer,
         "informed": partial(infer, known=edges, forbidden=gaps, log_linear=True),
     }
 
